@@ -1,0 +1,55 @@
+cmake_minimum_required(VERSION 3.18...3.31)
+
+file(STRINGS include/launchfit/model/config.hpp version_lines REGEX "^#define LAUNCHFIT_VERSION_")
+string(REGEX MATCHALL "[0-9]+" version_numbers "${version_lines}")
+list(JOIN version_numbers . version)
+project(launchfit VERSION ${version} LANGUAGES CXX
+        DESCRIPTION "Sizes CUDA launches from what the kernel uses and what the GPU has")
+
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
+option(LAUNCHFIT_BUILD_CLI "Build the launchfit command" ${top_level})
+option(LAUNCHFIT_BUILD_EXAMPLES "Build the demo and the examples" ${top_level})
+option(LAUNCHFIT_BUILD_TESTS "Build the tests" ${top_level})
+option(LAUNCHFIT_BUILD_BENCHMARKS "Build the benchmarks" ${top_level})
+option(LAUNCHFIT_INSTALL "Add install rules" ${top_level})
+option(LAUNCHFIT_USE_CUDA "Build the parts that need a CUDA compiler, if there is one" ON)
+option(LAUNCHFIT_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+
+include(GNUInstallDirs)
+
+# It links no cudart, so that the program keeps its choice of static or shared.
+add_library(launchfit INTERFACE)
+add_library(launchfit::launchfit ALIAS launchfit)
+target_include_directories(launchfit INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                               $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(launchfit INTERFACE cxx_std_14)
+
+if(top_level)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+endif()
+
+include(cmake/cuda.cmake)
+include(cmake/targets.cmake)
+
+if(launchfit_has_cuda)
+  add_subdirectory(kernels)
+endif()
+if(LAUNCHFIT_BUILD_CLI)
+  add_subdirectory(src)
+endif()
+if(LAUNCHFIT_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(LAUNCHFIT_BUILD_BENCHMARKS AND launchfit_has_cuda)
+  add_subdirectory(bench)
+endif()
+if(LAUNCHFIT_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(LAUNCHFIT_INSTALL)
+  include(cmake/install.cmake)
+endif()

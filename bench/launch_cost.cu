@@ -1,0 +1,155 @@
+// The host time of a warm launch and a warm plan.
+//
+// The differences are tens of nanoseconds in a call of thousands whose cost drifts, so the
+// contenders take turns in short batches, in shuffled order, with the queue drained between them.
+// <<<>>> runs twice under two names: that ratio shows the method's own noise.
+#include <benchmark/benchmark.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <chrono>
+#include <launchfit/launchfit.hpp>
+#include <random>
+#include <thread>
+#include <vector>
+
+#include "bench/statistics.hpp"
+#include "bench/suites.hpp"
+#include "support/device_buffer.hpp"
+
+namespace bench {
+namespace {
+
+namespace lf = launchfit;
+
+constexpr int rounds = 1000;
+constexpr int launches_per_batch = 32;
+constexpr int plans_per_batch = 512;
+
+/// It is given no items, so that the GPU keeps up with the host.
+__global__ void scale(const float* in, float* out, int n) {
+  const auto i = lf::thread_index();
+  if (i < n) out[i] = 2 * in[i];
+}
+
+/// Makes all threads run the same contender at the same time.
+class spin_barrier {
+ public:
+  void wait(int threads) {
+    const int round = arrivals_.fetch_add(1) / threads;
+    while (arrivals_.load() < (round + 1) * threads) std::this_thread::yield();
+  }
+
+ private:
+  std::atomic<int> arrivals_{0};
+};
+
+/// The item count of each call: always the same, or never the same twice running.
+class item_counts {
+ public:
+  explicit item_counts(bool changing) : counts_(plans_per_batch, 100000) {
+    std::mt19937 random(1);
+    std::uniform_int_distribution<int> any(1, 200000);
+    if (changing) std::generate(counts_.begin(), counts_.end(), [&] { return any(random); });
+  }
+
+  template <class Call>
+  double nanoseconds_per_call(int calls, Call call) const {
+    const auto start = std::chrono::steady_clock::now();
+    for (int i = 0; i < calls; ++i) call(counts_[static_cast<std::size_t>(i)]);
+    const std::chrono::duration<double, std::nano> took = std::chrono::steady_clock::now() - start;
+    return took.count() / calls;
+  }
+
+ private:
+  std::vector<int> counts_;
+};
+
+void report(benchmark::State& state, const char* name, double value) {
+  state.counters[name] = benchmark::Counter(value, benchmark::Counter::kAvgThreads);
+}
+
+void launch_cost(benchmark::State& state, bool changing, int threads, spin_barrier& barrier) {
+  enum contender : std::size_t { chevrons, control, ours };
+  const item_counts counts(changing);
+  cudaStream_t stream = nullptr;
+  support::check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+
+  const auto by_chevrons = [&](int n) {
+    scale<<<static_cast<unsigned>(n + 255) / 256, 256, 0, stream>>>(nullptr, nullptr, 0);
+  };
+  const auto by_launchfit = [&](int n) {
+    lf::launch(scale, lf::cover(n), stream, nullptr, nullptr, 0);
+  };
+
+  std::array<std::vector<double>, 3> samples;
+  std::array<contender, 3> order{{chevrons, control, ours}};
+  std::mt19937 random(2);  // The same order in every thread.
+  while (state.KeepRunning()) {
+    std::shuffle(order.begin(), order.end(), random);
+    for (const contender next : order) {
+      barrier.wait(threads);
+      samples[next].push_back(next == ours
+                                  ? counts.nanoseconds_per_call(launches_per_batch, by_launchfit)
+                                  : counts.nanoseconds_per_call(launches_per_batch, by_chevrons));
+      support::check(cudaStreamSynchronize(stream));
+    }
+    state.SetIterationTime(1e-9 * samples[ours].back());
+  }
+  support::check(cudaGetLastError());
+  support::check(cudaStreamDestroy(stream));
+
+  const double baseline = median(samples[chevrons]);
+  report(state, "chevrons_ns", baseline);
+  report(state, "launch_ns", median(samples[ours]));
+  report(state, "launch_ratio", median(samples[ours]) / baseline);
+  report(state, "control_ratio", median(samples[control]) / baseline);
+}
+
+template <class MakeWork>
+void plan_cost(benchmark::State& state, bool changing, MakeWork make_work) {
+  const item_counts counts(changing);
+  std::vector<double> samples;
+  while (state.KeepRunning()) {
+    samples.push_back(counts.nanoseconds_per_call(plans_per_batch, [&](int n) {
+      lf::launch_plan plan = lf::plan(scale, make_work(n));
+      benchmark::DoNotOptimize(plan);
+    }));
+    state.SetIterationTime(1e-9 * samples.back());
+  }
+  report(state, "plan_ns", median(samples));
+}
+
+template <class Run>
+void add(const std::string& name, bool changing, int threads, Run run) {
+  const std::string full_name = name + (changing ? "/changing_n" : "/fixed_n");
+  benchmark::RegisterBenchmark(full_name.c_str(), run)
+      ->Iterations(rounds)
+      ->Threads(threads)
+      ->UseManualTime();
+}
+
+template <class MakeWork>
+void add_plan(const std::string& kind, bool changing, int threads, MakeWork make_work) {
+  add("plan_cost/" + kind, changing, threads,
+      [=](benchmark::State& state) { plan_cost(state, changing, make_work); });
+}
+
+}  // namespace
+
+void register_launch_cost() {
+  for (const int threads : {1, 8}) {
+    for (const bool changing : {false, true}) {
+      const auto barrier = std::make_shared<spin_barrier>();
+      add("launch_cost", changing, threads,
+          [=](benchmark::State& state) { launch_cost(state, changing, threads, *barrier); });
+      add_plan("cover", changing, threads, [](int n) { return lf::cover(n); });
+    }
+    add_plan("strided", true, threads, [](int n) { return lf::strided(100 * n); });
+    add_plan("cover_2d", true, threads, [](int n) { return lf::cover(n, 1080); });
+    add_plan("shared", true, threads, [](int n) { return lf::cover(n).shared_per_thread(4); });
+  }
+}
+
+}  // namespace bench

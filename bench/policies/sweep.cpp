@@ -1,0 +1,166 @@
+#include "bench/policies/sweep.hpp"
+
+#include <cuda_runtime.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+#include "bench/gpu_timer.hpp"
+#include "bench/statistics.hpp"
+#include "support/device_buffer.hpp"
+
+namespace bench {
+namespace {
+
+namespace lf = launchfit;
+using lf::detail::ceil_div;
+
+class sweeper {
+ public:
+  sweeper(const workload& load, const problem& data)
+      : kernel_(load.kernel),
+        data_(data),
+        work_(load.work(data)),
+        request_(lf::detail::request_of(work_)),
+        strided_(request_.kind == lf::detail::work_kind::strided) {}
+
+  sweep_result run() {
+    sweep_result result;
+    result.shapes = permitted_shapes();
+    result.policies = policy_shapes();
+    screen(result.shapes);
+
+    // The least of hundreds of noisy times is too low, so the leaders race again, with the policies.
+    std::vector<timed_shape> leaders = result.shapes;
+    std::sort(leaders.begin(), leaders.end(), faster);
+    leaders.resize(std::min<std::size_t>(leaders.size(), 5));
+    std::vector<timed_shape*> finalists;
+    finalists.reserve(leaders.size() + result.policies.size());
+    for (timed_shape& leader : leaders) finalists.push_back(&leader);
+    for (policy_result& each : result.policies) {
+      if (accepted(each.shape)) finalists.push_back(&each.shape);
+    }
+    race(finalists, 9, leaders.front().seconds);
+
+    if (result.policies.front().shape.seconds > 0) leaders.push_back(result.policies.front().shape);
+    result.best = *std::min_element(leaders.begin(), leaders.end(), faster);
+    return result;
+  }
+
+ private:
+  static bool faster(const timed_shape& a, const timed_shape& b) { return a.seconds < b.seconds; }
+
+  /// A thread per item, or the work's own grid.
+  timed_shape covering(const lf::extents& block) const {
+    const auto blocks_on = [&](int axis) {
+      const std::int64_t size = request_.size[axis];
+      return request_.counts_items_on(axis) ? ceil_div(size, block[axis]) : size;
+    };
+    const lf::dims threads = lf::detail::narrow(block);
+    return {lf::detail::narrow({blocks_on(0), blocks_on(1), blocks_on(2)}), threads,
+            static_cast<std::size_t>(lf::detail::dynamic_shared_bytes(request_, threads))};
+  }
+
+  /// About `blocks` blocks, filling x first.
+  static timed_shape shrunk(timed_shape shape, double blocks) {
+    shape.grid.x = std::min(shape.grid.x, static_cast<unsigned>(blocks));
+    shape.grid.y = std::min(shape.grid.y, static_cast<unsigned>(blocks / shape.grid.x));
+    return shape;
+  }
+
+  /// Every permitted block. For strided work, each with grids that grow by a half or a third, from
+  /// half a block per SM to a thread per item.
+  std::vector<timed_shape> permitted_shapes() const {
+    const lf::device_limits& gpu = lf::device();
+    const lf::detail::kernel_fit fit = lf::detail::modelled_fit(gpu, lf::resources(kernel_));
+    std::vector<timed_shape> shapes;
+    lf::detail::for_each_permitted_block(fit, request_, [&](const lf::extents& block) {
+      const lf::result<lf::launch_plan> plan = lf::try_plan(kernel_, work_.block(block));
+      if (!plan.ok()) return;
+      const timed_shape whole = covering(block);
+      shapes.push_back(whole);
+      if (!strided_) return;
+
+      const double wave = static_cast<double>(plan->blocks_per_sm) * gpu.sm_count;
+      const bool flat = request_.rank == 1;
+      for (int doubling = -6; doubling <= 8; ++doubling) {
+        for (const double part : {1.0, 1.5}) {
+          const double blocks = std::ldexp(wave * part, doubling);
+          // 2-D work has eight times the blocks to try, so it gets the doublings alone.
+          if (blocks < 0.5 * gpu.sm_count || blocks < 1 || (!flat && part != 1.0)) continue;
+          if (blocks < static_cast<double>(whole.grid.count())) shapes.push_back(shrunk(whole, blocks));
+        }
+      }
+    });
+    return shapes;
+  }
+
+  std::vector<policy_result> policy_shapes() const {
+    const auto hardcoded = [&](int threads) {
+      return covering(request_.flat() ? lf::extents(threads) : lf::extents(32, threads / 32));
+    };
+    const auto shared_bytes = [&](int threads) { return hardcoded(threads).shared_bytes; };
+    int api_grid = 0;
+    int api_block = 0;
+    support::check(cudaOccupancyMaxPotentialBlockSizeVariableSMem(&api_grid, &api_block, kernel_.address(),
+                                                                  shared_bytes));
+    const timed_shape api = hardcoded(api_block);
+    const lf::launch_plan plan = lf::plan(kernel_, work_);
+    return {{"launchfit", {plan.grid, plan.block, plan.shared_bytes}},
+            {"fixed_1024", hardcoded(1024)},
+            {"fixed_512", hardcoded(512)},
+            {"fixed_256", hardcoded(256)},
+            {"occupancy_api", strided_ ? shrunk(api, api_grid) : api}};
+  }
+
+  cudaError_t enqueue(const timed_shape& shape) {
+    void* arguments[] = {&data_};
+    return cudaLaunchKernel(kernel_.address(), shape.grid, shape.block, arguments, shape.shared_bytes, nullptr);
+  }
+
+  bool accepted(const timed_shape& shape) {
+    const cudaError_t code = enqueue(shape);
+    (void)cudaGetLastError();
+    return code == cudaSuccess;
+  }
+
+  double time(const timed_shape& shape, int calls) {
+    return timer_.seconds([&] { support::check(enqueue(shape)); }, calls);
+  }
+
+  /// Times the shapes in turns, in batches long enough to hide the events' resolution.
+  void race(const std::vector<timed_shape*>& shapes, int rounds, double typical_seconds) {
+    const int calls = std::min(std::max(static_cast<int>(300e-6 / typical_seconds), 2), 20);
+    std::vector<std::vector<double>> samples(shapes.size());
+    for (int round = 0; round < rounds; ++round) {
+      for (std::size_t i = 0; i < shapes.size(); ++i) samples[i].push_back(time(*shapes[i], calls));
+    }
+    for (std::size_t i = 0; i < shapes.size(); ++i) shapes[i]->seconds = median(samples[i]);
+  }
+
+  /// One launch each, then a short race among those that could still be the best.
+  void screen(std::vector<timed_shape>& shapes) {
+    time(shapes.front(), 1);
+    for (timed_shape& shape : shapes) shape.seconds = time(shape, 1);
+    const double least = std::min_element(shapes.begin(), shapes.end(), faster)->seconds;
+    std::vector<timed_shape*> plausible;
+    for (timed_shape& shape : shapes) {
+      if (shape.seconds < 2 * least) plausible.push_back(&shape);
+    }
+    race(plausible, 3, least);
+  }
+
+  lf::kernel_handle kernel_;
+  problem data_;
+  lf::work work_;
+  const lf::detail::request& request_;
+  bool strided_;
+  gpu_timer timer_;
+};
+
+}  // namespace
+
+sweep_result sweep(const workload& load, const problem& data) { return sweeper(load, data).run(); }
+
+}  // namespace bench

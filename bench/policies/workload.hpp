@@ -1,0 +1,31 @@
+// A kernel with its work and arguments, at one size.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <functional>
+#include <launchfit/launchfit.hpp>
+#include <string>
+#include <vector>
+
+namespace bench {
+
+/// What every kernel of this suite takes. Both arrays hold `4 * n` floats.
+struct problem {
+  const float* in;  ///< Random, in [0, 1).
+  float* out;
+  int n;  ///< Items: `width * height`.
+  int width;
+  int height;
+};
+
+struct workload {
+  std::string name;
+  void (*kernel)(problem);
+  std::function<launchfit::work(const problem&)> work;
+};
+
+/// The kernels on whose timings the policy was designed.
+std::vector<workload> design_workloads();
+
+}  // namespace bench

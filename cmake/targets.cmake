@@ -1,0 +1,40 @@
+# Settings for launchfit's own targets. None of them reaches a project that links to launchfit.
+
+function(launchfit_configure target standard)
+  set_target_properties(${target} PROPERTIES
+    CXX_STANDARD ${standard} CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF
+    CUDA_STANDARD ${standard} CUDA_STANDARD_REQUIRED ON CUDA_EXTENSIONS OFF)
+  if(MSVC OR NOT top_level)
+    return()
+  endif()
+
+  set(warnings -Wall -Wextra -Wshadow -Wconversion)
+  set(nvcc_options)
+  if(LAUNCHFIT_WARNINGS_AS_ERRORS)
+    list(APPEND warnings -Werror)
+    set(nvcc_options --Werror=all-warnings)
+  endif()
+  list(JOIN warnings "$<COMMA>" host_warnings)
+  target_compile_options(${target} PRIVATE
+    "$<$<COMPILE_LANGUAGE:CXX>:${warnings};-Wpedantic>"
+    "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=${host_warnings};${nvcc_options}>")
+endfunction()
+
+# launchfit_executable(name STANDARD 14 SOURCES ... LINK ...)
+function(launchfit_executable name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" STANDARD "SOURCES;LINK")
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE launchfit::launchfit ${arg_LINK})
+  # For support/, which the tests, benchmarks and examples share.
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  launchfit_configure(${name} ${arg_STANDARD})
+endfunction()
+
+# Like find_package(... REQUIRED), with an error that says what to do.
+macro(launchfit_require package debian_package option)
+  find_package(${package} ${ARGN} QUIET)
+  if(NOT ${package}_FOUND)
+    message(FATAL_ERROR "${package} was not found. Install it (${debian_package} on Debian and "
+                        "Ubuntu; scripts/test does that), or configure with -D${option}=OFF.")
+  endif()
+endmacro()

@@ -1,0 +1,41 @@
+#include <iomanip>
+#include <iostream>
+
+#include "examples/demo/demo.hpp"
+
+namespace demo {
+namespace {
+
+namespace lf = launchfit;
+using lf::detail::text;
+
+void print_row(const std::string& gpu, const std::string& fixed, const std::string& largest,
+               const std::string& plan) {
+  std::cout << "  " << std::left << std::setw(30) << gpu << std::setw(15) << fixed << std::setw(15)
+            << largest << plan << '\n';
+}
+
+}  // namespace
+
+void print_plans(const planned_kernel& kernel, std::vector<lf::device_limits> live) {
+  for (const char* name : {"px2-dgpu", "px2-igpu", "jetson-nano", "jetson-tx2", "jetson-agx-xavier",
+                           "jetson-agx-orin", "jetson-thor"}) {
+    live.push_back(lf::profile(name));
+  }
+
+  print_row("GPU", "1024 threads", "largest block", "launchfit's plan");
+  for (const lf::device_limits& gpu : live) {
+    const int largest = lf::max_block(gpu, kernel.resources);
+    const lf::launch_plan plan = lf::plan(gpu, kernel.resources, kernel.work);
+    const char* const name = gpu.source == lf::limits_source::profile ? gpu.name
+                             : gpu.source == lf::limits_source::live  ? "this GPU"
+                                                                      : "this GPU, emulating";
+    print_row(text({name, " (sm_", gpu.sm, ")"}), largest >= 1024 ? "fits" : "fails", text({largest}),
+              text({plan.grid, " blocks of ", plan.block, ", occupancy ",
+                    lf::detail::occupancy_percent(plan), "%"}));
+  }
+  std::cout << "The boards' rows are modelled from profiles, not measured; each board's own compiler\n"
+               "would give its own register count.\n";
+}
+
+}  // namespace demo

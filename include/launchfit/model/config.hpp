@@ -1,0 +1,40 @@
+// The version, and the macros that every header needs.
+#pragma once
+
+#define LAUNCHFIT_VERSION_MAJOR 0
+#define LAUNCHFIT_VERSION_MINOR 1
+#define LAUNCHFIT_VERSION_PATCH 0
+
+#define LAUNCHFIT_PASTE_VERSION(major, minor, patch) v##major##_##minor##_##patch
+#define LAUNCHFIT_EXPAND_VERSION(major, minor, patch) LAUNCHFIT_PASTE_VERSION(major, minor, patch)
+
+// Each release has symbols of its own, so that several can share a process.
+#define LAUNCHFIT_BEGIN_NAMESPACE                                                             \
+  namespace launchfit {                                                                       \
+  inline namespace LAUNCHFIT_EXPAND_VERSION(LAUNCHFIT_VERSION_MAJOR, LAUNCHFIT_VERSION_MINOR, \
+                                            LAUNCHFIT_VERSION_PATCH) {
+#define LAUNCHFIT_END_NAMESPACE \
+  }                             \
+  }
+
+#if defined(__cpp_exceptions) || defined(__EXCEPTIONS) || defined(_CPPUNWIND)
+#define LAUNCHFIT_HAS_EXCEPTIONS 1
+#else
+#define LAUNCHFIT_HAS_EXCEPTIONS 0
+#endif
+
+#ifdef __GNUC__
+#define LAUNCHFIT_HIDDEN __attribute__((visibility("hidden")))
+// Keeps first-call and failure code out of the instructions that a warm launch runs.
+#define LAUNCHFIT_COLD __attribute__((cold))
+#else
+#define LAUNCHFIT_HIDDEN
+#define LAUNCHFIT_COLD
+#endif
+
+#if __cplusplus >= 201703L || defined(_MSC_VER) || \
+    (!defined(__clang__) && !defined(__CUDACC__) && __GNUC__ >= 7)
+#define LAUNCHFIT_NODISCARD [[nodiscard]]
+#else
+#define LAUNCHFIT_NODISCARD __attribute__((warn_unused_result))
+#endif

@@ -1,0 +1,58 @@
+// One kernel on one GPU: all that the planner needs, worked out once.
+#pragma once
+
+#include <cstdint>
+#include <launchfit/model/occupancy.hpp>
+
+LAUNCHFIT_BEGIN_NAMESPACE
+namespace detail {
+
+constexpr int most_warps_per_block = most_threads_per_block / warp_size;
+
+struct kernel_fit {
+  device_limits gpu;
+  kernel_resources kernel;
+  const char* name = "The kernel";
+
+  /// The largest block that launches without dynamic shared memory, or 0.
+  int max_threads = 0;
+
+  /// Resident blocks per SM without dynamic shared memory, by the block's warps. The model fills
+  /// it for a profile, and the occupancy API for a live GPU.
+  std::uint8_t blocks_by_warps[most_warps_per_block + 1] = {};
+
+  /// For a block of 1 to `max_threads` threads. Dynamic shared memory can change on every call, so
+  /// its share is computed here: no table could hold it, and asking the driver would cost 90 ns.
+  int resident_blocks(int threads, std::int64_t dynamic_shared_bytes) const {
+    const int blocks = blocks_by_warps[warps_in(threads)];
+    if (dynamic_shared_bytes == 0) return blocks;
+    const std::int64_t shared = saturating_add(kernel.static_shared, dynamic_shared_bytes);
+    return smaller(blocks, blocks_by_shared(gpu, shared));
+  }
+};
+
+/// `occupancy(threads)` gives the resident blocks per SM, for sizes within the launch bounds.
+template <class Occupancy>
+kernel_fit tabulate_fit(const device_limits& gpu, const kernel_resources& kernel,
+                        Occupancy occupancy) {
+  kernel_fit fit;
+  fit.gpu = gpu;
+  fit.kernel = kernel;
+  const int bound = smaller(kernel.max_threads, gpu.max_threads_per_block);
+  for (int warps = 1; warps <= warps_in(bound); ++warps) {
+    const int threads = smaller(warps * warp_size, bound);
+    const int blocks = occupancy(threads);
+    if (blocks <= 0) break;
+    fit.blocks_by_warps[warps] = static_cast<std::uint8_t>(smaller(blocks, UINT8_MAX));
+    fit.max_threads = threads;
+  }
+  return fit;
+}
+
+inline kernel_fit modelled_fit(const device_limits& gpu, const kernel_resources& kernel) {
+  return tabulate_fit(gpu, kernel,
+                      [&](int threads) { return blocks_per_sm(gpu, kernel, threads); });
+}
+
+}  // namespace detail
+LAUNCHFIT_END_NAMESPACE

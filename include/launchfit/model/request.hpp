@@ -1,0 +1,79 @@
+// The contents of a `work`, as the planner reads them.
+#pragma once
+
+#include <cstdint>
+#include <launchfit/model/dims.hpp>
+#include <launchfit/model/shared_function.hpp>
+
+LAUNCHFIT_BEGIN_NAMESPACE
+namespace detail {
+
+enum class work_kind : std::uint8_t { cover, strided, blocks, exact };
+
+struct request {
+  work_kind kind = work_kind::cover;
+  std::uint8_t rank = 1;  ///< Axes of `size` that the caller gave. With grid_yz, 1.
+  bool any_warp_multiple = false;
+  bool wide_index = false;
+  int required_sm = 0;
+
+  /// Items on the first `rank` axes of cover and strided work; blocks everywhere else.
+  extents size;
+
+  /// The pinned axes of the block, and 0 on those that the planner may choose.
+  extents block{0, 0, 0};
+  std::int64_t min_threads = 1;
+  std::int64_t max_threads = INT64_MAX;
+
+  std::int64_t shared_bytes = 0;
+  std::int64_t shared_bytes_per_thread = 0;
+  std::int64_t shared_bytes_per_warp = 0;
+  shared_function shared_for;
+
+  const char* name = nullptr;
+
+  /// The first misuse of a factory or modifier. It waits here so that try_launch can report it.
+  const char* mistake = nullptr;
+  std::int64_t mistaken_value = 0;
+
+  bool counts_items_on(int axis) const {
+    return (kind == work_kind::cover || kind == work_kind::strided) && axis < rank;
+  }
+  bool empty() const { return size.x == 0 || size.y == 0 || size.z == 0; }
+  bool block_is_pinned() const { return block.x != 0 && block.y != 0; }
+
+  /// `problem` is a sentence, in which "%" stands for `value`.
+  void expect(bool holds, const char* problem, std::int64_t value = 0) {
+    if (holds || mistake != nullptr) return;
+    mistake = problem;
+    mistaken_value = value;
+  }
+
+  void set_size(const extents& new_size) {
+    size = new_size;
+    expect(size.x >= 0, "its x extent is negative (%).", size.x);
+    expect(size.y >= 0, "its y extent is negative (%).", size.y);
+    expect(size.z >= 0, "its z extent is negative (%).", size.z);
+  }
+
+  void pin_block_x(std::int64_t x) {
+    expect(x > 0, "its block's x size is %, and must be positive.", x);
+    expect(block.x == 0 || block.x == x, "its block's x size is already pinned to %.", block.x);
+    block.x = x;
+  }
+
+  void pin_block_yz(std::int64_t y, std::int64_t z) {
+    expect(y > 0, "its block's y size is %, and must be positive.", y);
+    expect(z > 0, "its block's z size is %, and must be positive.", z);
+    expect(block.y == 0 || block.y == y, "its block's y size is already pinned to %.", block.y);
+    expect(block.z == 0 || block.z == z, "its block's z size is already pinned to %.", block.z);
+    block.y = y;
+    block.z = z;
+  }
+
+  /// Whether the block must be one-dimensional unless the caller pins it otherwise.
+  bool flat() const { return rank == 1 || kind == work_kind::blocks; }
+};
+
+}  // namespace detail
+LAUNCHFIT_END_NAMESPACE

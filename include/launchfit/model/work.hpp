@@ -1,0 +1,181 @@
+// The caller's statement of how a kernel indexes, and so of what the library may choose.
+#pragma once
+
+#include <cstdint>
+#include <launchfit/model/arithmetic.hpp>
+#include <launchfit/model/request.hpp>
+
+LAUNCHFIT_BEGIN_NAMESPACE
+namespace detail {
+
+struct work_access;
+
+}  // namespace detail
+
+/// An immutable description of a launch. Start from `cover`, `strided`, `blocks` or `exact`;
+/// each modifier returns a new value.
+class work {
+ public:
+  /// At least `threads` per block.
+  LAUNCHFIT_NODISCARD work min_block(std::int64_t threads) const {
+    work next = *this;
+    next.request_.expect(threads > 0, "min_block(%) must be positive.", threads);
+    next.request_.min_threads = detail::larger(request_.min_threads, threads);
+    return next;
+  }
+
+  /// At most `threads` per block.
+  LAUNCHFIT_NODISCARD work max_block(std::int64_t threads) const {
+    work next = *this;
+    next.request_.expect(threads > 0, "max_block(%) must be positive.", threads);
+    next.request_.max_threads = detail::smaller(request_.max_threads, threads);
+    return next;
+  }
+
+  /// Pins the block's width. In 2-D and 3-D work the library still chooses the other axes.
+  LAUNCHFIT_NODISCARD work block_x(std::int64_t x) const {
+    work next = *this;
+    next.request_.pin_block_x(x);
+    if (request_.flat() && request_.block.y == 0) next.request_.pin_block_yz(1, 1);
+    return next;
+  }
+
+  /// Pins the whole block. The library still computes the grid.
+  LAUNCHFIT_NODISCARD work block(const extents& size) const {
+    work next = *this;
+    next.request_.pin_block_x(size.x);
+    next.request_.pin_block_yz(size.y, size.z);
+    return next;
+  }
+  LAUNCHFIT_NODISCARD work block(std::int64_t x, std::int64_t y, std::int64_t z = 1) const {
+    return block({x, y, z});
+  }
+
+  /// Allows blocks such as 96 and 768, which would break a halving reduction.
+  LAUNCHFIT_NODISCARD work any_warp_multiple() const {
+    work next = *this;
+    next.request_.any_warp_multiple = true;
+    return next;
+  }
+
+  /// Dynamic shared memory. All the shared modifiers add up, also when one is repeated.
+  LAUNCHFIT_NODISCARD work shared(std::int64_t bytes) const {
+    return add_shared(&detail::request::shared_bytes, bytes, "shared(%) is negative.");
+  }
+  LAUNCHFIT_NODISCARD work shared_per_thread(std::int64_t bytes) const {
+    return add_shared(&detail::request::shared_bytes_per_thread, bytes,
+                      "shared_per_thread(%) is negative.");
+  }
+  LAUNCHFIT_NODISCARD work shared_per_warp(std::int64_t bytes) const {
+    return add_shared(&detail::request::shared_bytes_per_warp, bytes,
+                      "shared_per_warp(%) is negative.");
+  }
+
+  /// Dynamic shared memory as a pure function from the block (`dims` or `dim3`) to bytes.
+  /// Every plan calls it, for several blocks.
+  template <class Function>
+  LAUNCHFIT_NODISCARD work shared_for(Function bytes_for_block) const {
+    work next = *this;
+    next.request_.expect(!request_.shared_for, "shared_for() is given twice; add the two in one.");
+    next.request_.shared_for = detail::shared_function(bytes_for_block);
+    return next;
+  }
+
+  /// Sets the grid's y and z for 1-D work, such as a batch and a channel count.
+  LAUNCHFIT_NODISCARD work grid_yz(std::int64_t y, std::int64_t z = 1) const {
+    work next = *this;
+    next.request_.expect(request_.rank == 1 && request_.kind != detail::work_kind::exact,
+                         "grid_yz() applies only to 1-D cover, strided and blocks work.");
+    next.request_.set_size({request_.size.x, y, z});
+    return next;
+  }
+
+  /// Promises that the kernel's index cannot overflow, which lifts the limit of 2^31 on an axis.
+  LAUNCHFIT_NODISCARD work wide_index() const {
+    work next = *this;
+    next.request_.wide_index = true;
+    return next;
+  }
+
+  /// States that the kernel's body is compiled only from this architecture on: 80 for sm_80.
+  LAUNCHFIT_NODISCARD work requires_sm(int sm) const {
+    work next = *this;
+    next.request_.expect(sm >= 10, "requires_sm(%) is no architecture; write 80 for sm_80.", sm);
+    next.request_.required_sm = detail::larger(request_.required_sm, sm);
+    return next;
+  }
+
+  /// The kernel's name in messages. It is not copied, and must outlive this work and its plans.
+  LAUNCHFIT_NODISCARD work named(const char* name) const {
+    work next = *this;
+    next.request_.name = name;
+    return next;
+  }
+
+ private:
+  friend struct detail::work_access;
+
+  work(detail::work_kind kind, int rank, const extents& size) {
+    request_.kind = kind;
+    request_.rank = static_cast<std::uint8_t>(rank);
+    request_.set_size(size);
+  }
+
+  work add_shared(std::int64_t detail::request::*total, std::int64_t bytes,
+                  const char* negative) const {
+    work next = *this;
+    next.request_.expect(bytes >= 0, negative, bytes);
+    if (bytes > 0) next.request_.*total = detail::saturating_add(request_.*total, bytes);
+    return next;
+  }
+
+  detail::request request_;
+};
+
+namespace detail {
+
+struct work_access {
+  static work make(work_kind kind, int rank, const extents& size) { return {kind, rank, size}; }
+  static const request& read(const work& from) { return from.request_; }
+};
+
+inline const request& request_of(const work& from) { return work_access::read(from); }
+
+}  // namespace detail
+
+/// The kernel needs a thread per item and checks its bounds. The grid always covers every item.
+LAUNCHFIT_NODISCARD inline work cover(std::int64_t x) {
+  return detail::work_access::make(detail::work_kind::cover, 1, x);
+}
+LAUNCHFIT_NODISCARD inline work cover(std::int64_t x, std::int64_t y) {
+  return detail::work_access::make(detail::work_kind::cover, 2, {x, y});
+}
+LAUNCHFIT_NODISCARD inline work cover(std::int64_t x, std::int64_t y, std::int64_t z) {
+  return detail::work_access::make(detail::work_kind::cover, 3, {x, y, z});
+}
+
+/// The kernel is right with any grid, as a grid-stride loop on every axis is.
+LAUNCHFIT_NODISCARD inline work strided(std::int64_t x) {
+  return detail::work_access::make(detail::work_kind::strided, 1, x);
+}
+LAUNCHFIT_NODISCARD inline work strided(std::int64_t x, std::int64_t y) {
+  return detail::work_access::make(detail::work_kind::strided, 2, {x, y});
+}
+LAUNCHFIT_NODISCARD inline work strided(std::int64_t x, std::int64_t y, std::int64_t z) {
+  return detail::work_access::make(detail::work_kind::strided, 3, {x, y, z});
+}
+
+/// The kernel needs exactly this grid, such as a block per row, and takes any 1-D block.
+LAUNCHFIT_NODISCARD inline work blocks(std::int64_t x) {
+  return detail::work_access::make(detail::work_kind::blocks, 1, x);
+}
+LAUNCHFIT_NODISCARD inline work blocks(std::int64_t x, std::int64_t y, std::int64_t z = 1) {
+  return detail::work_access::make(detail::work_kind::blocks, 3, {x, y, z});
+}
+
+/// The kernel assumes this grid and block. The library validates them and opts in to shared memory.
+LAUNCHFIT_NODISCARD inline work exact(const extents& grid, const extents& block) {
+  return detail::work_access::make(detail::work_kind::exact, 3, grid).block(block);
+}
+
+LAUNCHFIT_END_NAMESPACE

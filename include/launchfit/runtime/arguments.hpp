@@ -1,0 +1,116 @@
+// Converts a launch's arguments to the kernel's parameter types, as a call would, but without
+// letting an integer lose its value.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <launchfit/model/text.hpp>
+#include <limits>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+LAUNCHFIT_BEGIN_NAMESPACE
+namespace detail {
+
+template <class T>
+constexpr bool is_negative(T value) {
+  return value < 1 && value != 0;  // Not "< 0", which warns for unsigned types.
+}
+
+/// The argument for an integer parameter: the converted value, and whether it survived.
+template <class Parameter>
+struct integer_argument {
+  Parameter value{};
+  bool fits = true;
+  long double given = 0;  ///< Set only if it does not fit.
+
+  integer_argument() = default;
+
+  // By value, so that a static constexpr member needs no definition.
+  template <class T, std::enable_if_t<std::is_scalar<T>::value &&
+                                          std::is_convertible<T, Parameter>::value, int> = 0>
+  integer_argument(T number) {
+    set(+number);  // The plus turns an enumerator into its integer.
+  }
+
+  /// std::atomic, std::integral_constant and the like, through their own conversion.
+  template <class T, std::enable_if_t<!std::is_scalar<std::decay_t<T>>::value &&
+                                          std::is_convertible<T, Parameter>::value, int> = 0>
+  integer_argument(T&& object) : value(std::forward<T>(object)) {}
+
+ private:
+  template <class T, std::enable_if_t<!std::is_floating_point<T>::value, int> = 0>
+  void set(T number) {
+    value = static_cast<Parameter>(number);
+    fits = static_cast<T>(value) == number && is_negative(value) == is_negative(number);
+    if (!fits) given = static_cast<long double>(number);
+  }
+
+  template <class T, std::enable_if_t<std::is_floating_point<T>::value, int> = 0>
+  void set(T number) {
+    using limits = std::numeric_limits<Parameter>;
+    given = number;
+    fits = given > static_cast<long double>(limits::min()) - 1 &&
+           given < static_cast<long double>(limits::max()) + 1;
+    if (fits) value = static_cast<Parameter>(number);
+  }
+};
+
+template <class Parameter>
+struct argument_type {
+  static_assert(!std::is_reference<Parameter>::value,
+                "launchfit: a kernel cannot take a reference; pass a pointer or a value");
+  static constexpr bool checked =
+      std::is_integral<Parameter>::value && !std::is_same<Parameter, bool>::value;
+  using type = std::conditional_t<checked, integer_argument<Parameter>, Parameter>;
+};
+
+/// Not deduced from the argument, which is what lets NULL and braced lists convert.
+template <class Parameter>
+using argument = typename argument_type<Parameter>::type;
+
+/// The first argument that its parameter cannot hold.
+struct lossy_argument {
+  int position = 0;  ///< From 1; 0 if there is none.
+  long double given = 0;
+  int bits = 0;
+  bool is_signed = false;
+
+  std::string describe() const {
+    std::string number = std::to_string(given);
+    if (number.find('.') != std::string::npos) number.erase(number.find('.'));
+    return text({"argument ", position, " is ", number, ", which its parameter, ",
+                 is_signed ? "a signed " : "an unsigned ", bits, "-bit integer, cannot hold."});
+  }
+};
+
+/// Collects the addresses that cudaLaunchKernel wants.
+template <std::size_t Count>
+struct argument_list {
+  void* addresses[Count + 1] = {};  // One spare, as a kernel may have no parameters.
+  int size = 0;
+  lossy_argument lossy;
+
+  template <class... Arguments>
+  explicit argument_list(Arguments&... arguments) {
+    const int in_order[] = {0, (add(arguments), 0)...};
+    (void)in_order;
+  }
+
+ private:
+  template <class T>
+  void add(T& value) {
+    addresses[size++] = &reinterpret_cast<char&>(value);  // T may overload operator&.
+  }
+
+  template <class Parameter>
+  void add(integer_argument<Parameter>& integer) {
+    add(integer.value);
+    if (integer.fits || lossy.position != 0) return;
+    lossy = {size, integer.given, 8 * sizeof(Parameter), std::is_signed<Parameter>::value};
+  }
+};
+
+}  // namespace detail
+LAUNCHFIT_END_NAMESPACE

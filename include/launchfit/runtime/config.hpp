@@ -1,0 +1,30 @@
+// The namespace of everything that calls the CUDA runtime.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <launchfit/model/config.hpp>
+
+// The toolkit defines this one when it has redirected its calls to the per-thread default stream.
+#ifdef __CUDART_API_PER_THREAD_DEFAULT_STREAM
+#define LAUNCHFIT_PER_THREAD_STREAM 1
+#else
+#define LAUNCHFIT_PER_THREAD_STREAM 0
+#endif
+
+// One inline function compiles to unlike code in each of these modes. Under one name, the linker
+// would keep a single copy, and a file's launches would land on another file's default stream.
+#if LAUNCHFIT_PER_THREAD_STREAM && LAUNCHFIT_HAS_EXCEPTIONS
+#define LAUNCHFIT_MODE per_thread_stream
+#elif LAUNCHFIT_PER_THREAD_STREAM
+#define LAUNCHFIT_MODE per_thread_stream_no_exceptions
+#elif LAUNCHFIT_HAS_EXCEPTIONS
+#define LAUNCHFIT_MODE legacy_stream
+#else
+#define LAUNCHFIT_MODE legacy_stream_no_exceptions
+#endif
+
+// Hidden, because each shared object may have a cudart of its own that knows only its own kernels.
+// Value types stay outside, so that they can cross between modes and shared objects.
+#define LAUNCHFIT_BEGIN_RUNTIME inline namespace LAUNCHFIT_MODE LAUNCHFIT_HIDDEN {
+#define LAUNCHFIT_END_RUNTIME }

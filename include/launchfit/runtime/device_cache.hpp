@@ -1,0 +1,129 @@
+// Each GPU's limits, read from the driver once.
+#pragma once
+
+#include <launchfit/model/profiles.hpp>
+#include <launchfit/runtime/append_only_table.hpp>
+#include <launchfit/runtime/cuda_errors.hpp>
+#include <launchfit/runtime/environment.hpp>
+#include <launchfit/runtime/toolkit.hpp>
+
+LAUNCHFIT_BEGIN_NAMESPACE
+namespace detail {
+LAUNCHFIT_BEGIN_RUNTIME
+
+struct device_key {
+  int index;
+
+  std::uint64_t hash() const { return static_cast<std::uint64_t>(index); }
+  bool operator==(const device_key& other) const { return index == other.index; }
+};
+
+struct device_entry {
+  device_key key{};
+  device_entry* next = nullptr;
+  device_limits real;
+  device_limits effective;  ///< `real`, narrowed by LAUNCHFIT_EMULATE.
+};
+
+inline device_limits limits_from(const cudaDeviceProp& properties) {
+  device_limits gpu;
+  gpu.set_name(properties.name);
+  gpu.source = limits_source::live;
+  gpu.sm = properties.major * 10 + properties.minor;
+  gpu.sm_count = properties.multiProcessorCount;
+  gpu.registers_per_block = properties.regsPerBlock;
+  gpu.registers_per_sm = properties.regsPerMultiprocessor;
+  gpu.max_threads_per_block = properties.maxThreadsPerBlock;
+  gpu.max_threads_per_sm = properties.maxThreadsPerMultiProcessor;
+  gpu.shared_bytes_per_block = static_cast<int>(properties.sharedMemPerBlock);
+  // A GPU without the opt-in may report 0 for it.
+  gpu.shared_bytes_opt_in =
+      static_cast<int>(larger(properties.sharedMemPerBlockOptin, properties.sharedMemPerBlock));
+  gpu.shared_bytes_per_sm = static_cast<int>(properties.sharedMemPerMultiprocessor);
+  gpu.integrated = properties.integrated != 0;
+  gpu.cooperative_launch = properties.cooperativeLaunch != 0 ? support::yes : support::no;
+  gpu.l2_bytes = properties.l2CacheSize;
+  read_newer_limits(properties, gpu);
+  return gpu;
+}
+
+LAUNCHFIT_COLD inline status read_device(device_entry& entry) {
+  const pending_error_guard guarded;
+  const int index = entry.key.index;
+  const std::string what = text({"Cannot read the limits of GPU ", index});
+
+  int count = 0;
+  cudaError_t code = guarded(cudaGetDeviceCount(&count));
+  if (code != cudaSuccess) return cuda_failure(what, code);
+  if (index < 0 || index >= count) {
+    return {reason::no_device, text({what, ": this process sees ", counted(count, "GPU"), "."})};
+  }
+
+  cudaDeviceProp properties{};
+  code = guarded(cudaGetDeviceProperties(&properties, index));
+  if (code != cudaSuccess) return cuda_failure(what, code);
+  entry.real = entry.effective = limits_from(properties);
+
+  if (environment().emulate.empty()) return {};
+  const result<device_limits> emulated = try_profile(environment().emulate);
+  if (!emulated.ok()) return {emulated.code(), "LAUNCHFIT_EMULATE: " + emulated.message()};
+  entry.effective = emulate(*emulated, entry.real);
+  return {};
+}
+
+inline result<const device_entry*> find_device(int index) {
+  static append_only_table<device_entry, 6> cache;
+  if (const device_entry* const cached = cache.find({index})) return cached;
+
+  auto entry = std::make_unique<device_entry>();
+  entry->key = {index};
+  status outcome = read_device(*entry);
+  if (!outcome.ok()) return outcome;
+  return cache.insert(std::move(entry));
+}
+
+LAUNCHFIT_COLD inline status no_current_device(cudaError_t code) {
+  return cuda_failure("Cannot find the current GPU", code);
+}
+
+inline result<const device_entry*> find_current_device() {
+  const pending_error_guard guarded;
+  int index = 0;
+  const cudaError_t code = guarded(cudaGetDevice(&index));
+  if (code != cudaSuccess) return no_current_device(code);
+  return find_device(index);
+}
+
+inline result<device_limits> effective_limits(const result<const device_entry*>& found) {
+  if (!found.ok()) return status(found);
+  return found.value()->effective;
+}
+
+LAUNCHFIT_END_RUNTIME
+}  // namespace detail
+
+LAUNCHFIT_BEGIN_RUNTIME
+
+/// The current GPU's limits; under LAUNCHFIT_EMULATE, narrowed to that profile.
+LAUNCHFIT_NODISCARD inline result<device_limits> try_device() {
+  return detail::effective_limits(detail::find_current_device());
+}
+
+/// The same for any GPU, without making it current.
+LAUNCHFIT_NODISCARD inline result<device_limits> try_device(int index) {
+  return detail::effective_limits(detail::find_device(index));
+}
+
+#if LAUNCHFIT_HAS_EXCEPTIONS
+/// The reference stays valid for the life of the process.
+inline const device_limits& device() {
+  return detail::value_or_throw(detail::find_current_device())->effective;
+}
+
+inline const device_limits& device(int index) {
+  return detail::value_or_throw(detail::find_device(index))->effective;
+}
+#endif
+
+LAUNCHFIT_END_RUNTIME
+LAUNCHFIT_END_NAMESPACE

@@ -1,0 +1,32 @@
+// The LAUNCHFIT_* environment variables, read once, at the first call.
+#pragma once
+
+#include <cstdlib>
+#include <launchfit/runtime/config.hpp>
+#include <string>
+
+LAUNCHFIT_BEGIN_NAMESPACE
+namespace detail {
+LAUNCHFIT_BEGIN_RUNTIME
+
+struct settings {
+  std::string emulate;  ///< A profile's name, or empty.
+  bool log;
+};
+
+/// Unset, empty and "0" all read as empty.
+inline std::string read_variable(const char* name) {
+  const char* const value = std::getenv(name);
+  return value == nullptr || std::string(value) == "0" ? "" : value;
+}
+
+inline const settings& environment() {
+  // Never destroyed, so that static destructors may still launch.
+  static const auto* const values =
+      new settings{read_variable("LAUNCHFIT_EMULATE"), !read_variable("LAUNCHFIT_LOG").empty()};
+  return *values;
+}
+
+LAUNCHFIT_END_RUNTIME
+}  // namespace detail
+LAUNCHFIT_END_NAMESPACE

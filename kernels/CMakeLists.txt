@@ -1,0 +1,18 @@
+add_library(launchfit_kernels STATIC upsample/upsample.cu upsample/geometry.cpp)
+add_library(launchfit::kernels ALIAS launchfit_kernels)
+target_link_libraries(launchfit_kernels PUBLIC launchfit::launchfit)
+target_include_directories(launchfit_kernels
+  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+  PRIVATE ${PROJECT_SOURCE_DIR})
+target_include_directories(launchfit_kernels SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+set_target_properties(launchfit_kernels PROPERTIES
+  EXPORT_NAME kernels
+  POSITION_INDEPENDENT_CODE ON
+  CXX_VISIBILITY_PRESET hidden
+  CUDA_VISIBILITY_PRESET hidden)
+launchfit_configure(launchfit_kernels 14)
+
+# A parent project that uses only the headers does not pay for compiling these.
+if(NOT top_level AND NOT LAUNCHFIT_INSTALL)
+  set_target_properties(launchfit_kernels PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()

@@ -1,0 +1,23 @@
+launchfit_require(nlohmann_json nlohmann-json3-dev LAUNCHFIT_BUILD_CLI)
+# Some distributions ship CLI11's header without its CMake package.
+find_path(CLI11_INCLUDE_DIR CLI/CLI.hpp)
+if(NOT CLI11_INCLUDE_DIR)
+  message(FATAL_ERROR "CLI11 was not found. Install it (libcli11-dev on Debian and Ubuntu; "
+                      "scripts/test does that), or configure with -DLAUNCHFIT_BUILD_CLI=OFF.")
+endif()
+
+# All but main, so that the tests can run the command in their own process.
+add_library(launchfit_command STATIC
+  command.cpp device_choice.cpp device_file.cpp devices_command.cpp live_gpus.cpp plan_command.cpp
+  text_file.cpp)
+target_include_directories(launchfit_command PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(launchfit_command SYSTEM PRIVATE ${CLI11_INCLUDE_DIR})
+target_link_libraries(launchfit_command PUBLIC launchfit::launchfit nlohmann_json::nlohmann_json)
+launchfit_configure(launchfit_command 17)
+if(launchfit_has_cuda)
+  set_source_files_properties(live_gpus.cpp PROPERTIES COMPILE_DEFINITIONS LAUNCHFIT_WITH_CUDA)
+  target_link_libraries(launchfit_command PRIVATE CUDA::cudart_static)
+endif()
+
+launchfit_executable(launchfit_cli STANDARD 17 SOURCES main.cpp LINK launchfit_command)
+set_target_properties(launchfit_cli PROPERTIES OUTPUT_NAME launchfit)

@@ -1,0 +1,112 @@
+// The command line: its flags, its help, and its exit codes.
+#include "src/command.hpp"
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <launchfit/model/device_limits.hpp>
+#include <ostream>
+
+namespace cli {
+namespace {
+
+using launchfit::detail::text;
+
+constexpr const char* device_help =
+    "A profile (px2-igpu), a GPU of this machine (gpu0), or a file from `devices --json` "
+    "(board.json, or board.json:gpu1 to pick one)";
+
+/// CLI11 alone would read 040 as octal, and clamp a number that overflows.
+CLI::Validator whole_number(std::int64_t least, std::int64_t most = INT64_MAX) {
+  const auto normalise = [=](std::string& given) {
+    std::int64_t value = 0;
+    const char* const end = given.data() + given.size();
+    const std::from_chars_result parsed = std::from_chars(given.data(), end, value);
+    if (parsed.ec != std::errc() || parsed.ptr != end || value < least || value > most) {
+      return text({"\"", given, "\" is not a whole number from ", least, " to ",
+                   most == INT64_MAX ? "2^63 - 1" : std::to_string(most)});
+    }
+    given = std::to_string(value);
+    return std::string();
+  };
+  return {normalise, ""};
+}
+
+CLI::App* add_devices(CLI::App& app, devices_options& options) {
+  CLI::App* const devices =
+      app.add_subcommand("devices", "List this machine's GPUs and the built-in profiles");
+  devices->add_option_function<std::string>(
+      "device", [&](const std::string& name) { options.device = name; },
+      std::string("Only this one. ") + device_help);
+  devices->add_flag("--json", options.json, "Write a device file, which --device reads");
+  devices->footer(
+      "To plan for your own board from a desk:\n"
+      "  board$ launchfit devices --json > board.json\n"
+      "  desk$  launchfit plan --device board.json --registers 40");
+  return devices;
+}
+
+void add_plan(CLI::App& app, plan_options& options) {
+  CLI::App* const plan =
+      app.add_subcommand("plan", "Say whether a kernel fits a GPU, and in what shape");
+  const auto number = [&](const char* flag, auto& value, const char* unit, const char* help,
+                          const CLI::Validator& range) {
+    return plan->add_option(flag, value, help)->type_name(unit)->transform(range);
+  };
+  plan->add_option("--device", options.device, device_help)->type_name("NAME")->required();
+  number("--registers", options.registers, "N",
+         "Registers per thread, as `nvcc -Xptxas -v` prints them for that GPU's sm_",
+         whole_number(0, launchfit::detail::most_registers_per_thread))
+      ->required();
+  number("--block", options.block, "N", "Judge this many threads per block, and do not choose",
+         whole_number(1));
+  number("--shared", options.shared_bytes, "BYTES", "Dynamic shared memory per block", whole_number(0));
+  number("--static-shared", options.static_shared_bytes, "BYTES", "Static shared memory per block",
+         whole_number(0, INT32_MAX));
+  number("--launch-bounds", options.launch_bounds, "N", "The kernel's __launch_bounds__",
+         whole_number(1, launchfit::detail::most_threads_per_block));
+  number("--items", options.items, "N", "Items of work, a thread each", whole_number(0))
+      ->capture_default_str();
+  plan->add_flag("--strided", options.strided, "The kernel has a grid-stride loop");
+  plan->add_flag("--wide-index", options.wide_index, "The kernel indexes with 64 bits");
+  plan->add_flag("--json", options.json, "Write the answer as JSON");
+  plan->footer(
+      "Exit status: 0 if it fits, 1 if not, 2 for bad usage.\n\n"
+      "Examples:\n"
+      "  launchfit plan --device px2-igpu --registers 40 --block 1024\n"
+      "  launchfit plan --device \"Jetson AGX Orin\" --registers 96 --shared 65536");
+}
+
+}  // namespace
+
+int run(int argc, const char* const* argv, std::ostream& out, std::ostream& err) {
+  try {
+    CLI::App app("Sizes CUDA launches from what the kernel uses and what the GPU has.", "launchfit");
+    app.set_version_flag("--version", text({"launchfit ", LAUNCHFIT_VERSION_MAJOR, ".",
+                                            LAUNCHFIT_VERSION_MINOR, ".", LAUNCHFIT_VERSION_PATCH}));
+    app.require_subcommand(0, 1);
+    app.footer("Run `launchfit SUBCOMMAND --help` for its options and examples.");
+    devices_options devices;
+    plan_options plan;
+    const CLI::App* const devices_command = add_devices(app, devices);
+    add_plan(app, plan);
+
+    try {
+      app.parse(argc, argv);
+    } catch (const CLI::ParseError& problem) {
+      return app.exit(problem, out, err) == 0 ? exit_fits : exit_bad_usage;
+    }
+    if (app.get_subcommands().empty()) {
+      err << app.help();
+      return exit_bad_usage;
+    }
+
+    const int code = devices_command->parsed() ? run_devices(devices, out) : run_plan(plan, out);
+    if (!out.flush()) throw std::runtime_error("Cannot write the output.");
+    return code;
+  } catch (const std::exception& problem) {
+    err << "launchfit: " << problem.what() << '\n';
+    return exit_bad_usage;
+  }
+}
+
+}  // namespace cli

@@ -1,0 +1,41 @@
+// The launchfit command.
+#pragma once
+
+#include <cstdint>
+#include <iosfwd>
+#include <optional>
+#include <string>
+
+namespace cli {
+
+constexpr int exit_fits = 0;
+constexpr int exit_does_not_fit = 1;
+constexpr int exit_bad_usage = 2;
+
+int run(int argc, const char* const* argv, std::ostream& out, std::ostream& err);
+
+// The subcommands return an exit code, and throw on bad input.
+
+struct devices_options {
+  std::optional<std::string> device;
+  bool json = false;
+};
+
+int run_devices(const devices_options& options, std::ostream& out);
+
+struct plan_options {
+  std::string device;
+  int registers = 0;
+  std::optional<std::int64_t> block;
+  std::int64_t shared_bytes = 0;
+  std::int64_t static_shared_bytes = 0;
+  int launch_bounds = 1024;
+  std::int64_t items = std::int64_t{1} << 20;
+  bool strided = false;
+  bool wide_index = false;
+  bool json = false;
+};
+
+int run_plan(const plan_options& options, std::ostream& out);
+
+}  // namespace cli

@@ -1,0 +1,74 @@
+// launchfit devices
+#include <algorithm>
+#include <iomanip>
+#include <ostream>
+
+#include "src/command.hpp"
+#include "src/device_choice.hpp"
+#include "src/device_file.hpp"
+#include "src/live_gpus.hpp"
+
+namespace cli {
+namespace {
+
+using launchfit::detail::text;
+
+void print_table(const std::vector<named_device>& devices, std::ostream& out) {
+  using row = std::vector<std::string>;
+  std::vector<row> rows{{"device", "name", "arch", "SMs", "regs/block", "threads/SM", "shared/block", "kind"}};
+  for (const named_device& device : devices) {
+    const launchfit::device_limits& gpu = device.limits;
+    rows.push_back({device.id, gpu.name, text({"sm_", gpu.sm}), text({gpu.sm_count}),
+                    text({gpu.registers_per_block}), text({gpu.max_threads_per_sm}),
+                    text({gpu.shared_bytes_opt_in}), gpu.integrated ? "integrated" : "discrete"});
+  }
+
+  std::vector<int> widths(rows.front().size());
+  for (const row& cells : rows) {
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      widths[i] = std::max(widths[i], static_cast<int>(cells[i].size()));
+    }
+  }
+  constexpr std::size_t first_number = 3;
+  for (const row& cells : rows) {
+    for (std::size_t i = 0; i + 1 < cells.size(); ++i) {
+      out << "  " << (i < first_number ? std::left : std::right) << std::setw(widths[i]) << cells[i];
+    }
+    out << "  " << cells.back() << '\n';
+  }
+}
+
+}  // namespace
+
+int run_devices(const devices_options& options, std::ostream& out) {
+  if (options.device) {
+    const named_device device = choose_device(*options.device);
+    if (options.json) {
+      out << to_text(device_file_to_json({device}));
+    } else {
+      print_table({device}, out);
+      if (!device.evidence.empty()) out << "Not measured; taken from " << device.evidence << ".\n";
+    }
+    return exit_fits;
+  }
+
+  live_gpus live = find_live_gpus();
+  const std::vector<named_device> profiles = built_in_profiles();
+  if (options.json) {
+    live.devices.insert(live.devices.end(), profiles.begin(), profiles.end());
+    out << to_text(device_file_to_json(live.devices));
+    return exit_fits;
+  }
+
+  if (live.devices.empty()) {
+    out << "No GPU in this machine: " << live.why_none << ".\n";
+  } else {
+    out << "GPUs in this machine:\n";
+    print_table(live.devices, out);
+  }
+  out << "\nProfiles (from published figures, not measured):\n";
+  print_table(profiles, out);
+  return exit_fits;
+}
+
+}  // namespace cli

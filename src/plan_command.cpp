@@ -1,0 +1,64 @@
+// launchfit plan
+#include <launchfit/model.hpp>
+#include <ostream>
+
+#include "src/command.hpp"
+#include "src/device_choice.hpp"
+#include "src/device_file.hpp"
+
+namespace cli {
+namespace {
+
+namespace lf = launchfit;
+
+lf::work work_from(const plan_options& options) {
+  lf::work work = (options.strided ? lf::strided(options.items) : lf::cover(options.items))
+                      .shared(options.shared_bytes);
+  if (options.block) work = work.block(*options.block);
+  return options.wide_index ? work.wide_index() : work;
+}
+
+json answer_to_json(const named_device& device, const lf::result<lf::launch_plan>& plan, int max_block) {
+  json answer{{"format", "launchfit-plan"}, {"version", 1}, {"fits", plan.ok()}, {"max_block", max_block}};
+  if (plan.ok()) {
+    answer["grid"] = {plan->grid.x, plan->grid.y, plan->grid.z};
+    answer["block"] = {plan->block.x, plan->block.y, plan->block.z};
+    answer["shared_bytes"] = plan->shared_bytes;
+    answer["blocks_per_sm"] = plan->blocks_per_sm;
+    answer["occupancy"] = plan->occupancy();
+    answer["message"] = lf::explain(*plan);
+  } else {
+    answer["reason"] = lf::to_string(plan.code());
+    answer["message"] = plan.message();
+  }
+  answer["device"] = device_to_json(device);
+  return answer;
+}
+
+}  // namespace
+
+int run_plan(const plan_options& options, std::ostream& out) {
+  const named_device device = choose_device(options.device);
+  lf::device_limits gpu = device.limits;
+  // No kernel is loaded, so even for a live GPU the answer comes from the model, and must say so.
+  if (gpu.source != lf::limits_source::profile) gpu.source = lf::limits_source::custom;
+  lf::kernel_resources kernel;
+  kernel.registers = options.registers;
+  kernel.static_shared = options.static_shared_bytes;
+  kernel.max_threads = options.launch_bounds;
+
+  const lf::result<lf::launch_plan> plan = lf::try_plan(gpu, kernel, work_from(options));
+  const bool shared_fits = lf::blocks_per_sm(gpu, kernel, 1, options.shared_bytes) > 0;
+  const int max_block = shared_fits ? lf::max_block(gpu, kernel) : 0;
+
+  if (options.json) {
+    out << to_text(answer_to_json(device, plan, max_block));
+  } else if (plan.ok()) {
+    out << lf::explain(*plan) << "\nThe largest block that fits is " << max_block << " threads.\n";
+  } else {
+    out << plan.message() << lf::detail::provenance_note(gpu.source) << '\n';
+  }
+  return plan.ok() ? exit_fits : exit_does_not_fit;
+}
+
+}  // namespace cli

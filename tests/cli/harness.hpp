@@ -1,0 +1,37 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "src/command.hpp"
+#include "tests/support/checks.hpp"
+
+struct outcome {
+  int code;
+  std::string out;
+  std::string err;
+
+  nlohmann::json json() const { return nlohmann::json::parse(out); }
+};
+
+inline outcome launchfit_command(const std::vector<std::string>& arguments) {
+  std::vector<const char*> argv{"launchfit"};
+  for (const std::string& argument : arguments) argv.push_back(argument.c_str());
+  std::ostringstream out;
+  std::ostringstream err;
+  const int code = cli::run(static_cast<int>(argv.size()), argv.data(), out, err);
+  return {code, out.str(), err.str()};
+}
+
+inline outcome plan_for(const std::string& device, std::vector<std::string> flags = {}) {
+  flags.insert(flags.begin(), {"plan", "--device", device, "--registers", "40"});
+  return launchfit_command(flags);
+}
+
+inline void check_bad_usage(const outcome& result, const std::string& cause) {
+  CHECK(result.code == 2);
+  CHECK(result.out.empty());
+  CHECK_THAT(result.err, contains(cause));
+}

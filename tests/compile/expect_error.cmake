@@ -1,0 +1,6 @@
+execute_process(COMMAND ${COMPILE} RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE output)
+string(REGEX MATCHALL "\n" lines "${output}")
+list(LENGTH lines line_count)
+if(status EQUAL 0 OR NOT output MATCHES "${EXPECTED}" OR line_count GREATER 20)
+  message(FATAL_ERROR "Expected an error of at most 20 lines that matches '${EXPECTED}':\n${output}")
+endif()

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdlib>
+#include <iostream>
+#include <launchfit/launchfit.hpp>
+#include <vector>
+
+#include "support/device_buffer.hpp"
+#include "tests/support/checks.hpp"
+
+using support::device_buffer;
+
+/// Prints the line by which CTest reports the test as skipped. Catch2 2.13 has no SKIP.
+inline bool skipped(const std::string& why) {
+  std::cout << "SKIPPED: " << why << '\n';
+  return true;
+}
+
+inline bool skipped_for_lack_of_gpu(const std::string& why) {
+  if (why.empty()) return false;
+  const char* const required = std::getenv("LAUNCHFIT_REQUIRE_GPU");
+  if (required != nullptr && std::string(required) == "1") {
+    FAIL("LAUNCHFIT_REQUIRE_GPU=1, and there is no GPU: " << why);
+  }
+  return skipped("no GPU: " + why);
+}
+
+#define NEED_GPU() \
+  if (skipped_for_lack_of_gpu(support::why_no_gpu())) return
+
+/// A board's memory is also the system's, so a test takes at most half of what is free.
+#define NEED_GPU_BYTES(bytes)                                                                 \
+  NEED_GPU();                                                                                 \
+  if (support::free_device_bytes() / 2 < static_cast<std::size_t>(bytes) && skipped("too little GPU memory")) \
+  return
+
+template <class T>
+bool all_equal(const std::vector<T>& values, T expected) {
+  return std::all_of(values.begin(), values.end(), [&](T value) { return value == expected; });
+}
+
+/// 64 KB, which needs the opt-in; or all that a block may have, on a GPU with less.
+inline int large_shared_bytes() { return std::min(65536, lf::device().shared_bytes_opt_in); }

@@ -1,0 +1,66 @@
+// Launches and the state of the process around them. The hidden cases each need a new process.
+#include <dlfcn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "tests/gpu/capture.hpp"
+#include "tests/gpu/harness.hpp"
+
+namespace {
+
+template <int Copy>
+__global__ void increment(int* counter) {
+  if (lf::thread_index() == 0) ++*counter;
+}
+
+}  // namespace
+
+TEST_CASE("a good launch leaves an earlier error pending") {
+  NEED_GPU();
+  const device_buffer<int> counter(1);
+  REQUIRE(cudaSetDevice(12345) == cudaErrorInvalidDevice);
+  for (int round = 0; round < 2; ++round) {
+    require_ok(lf::try_launch(increment<0>, lf::cover(1).shared(large_shared_bytes()), nullptr, counter.data()));
+  }
+  CHECK(cudaGetLastError() == cudaErrorInvalidDevice);
+  CHECK(counter.to_host()[0] == 2);
+}
+
+TEST_CASE("the first call ever may be inside graph capture", "[.first-call-in-capture]") {
+  NEED_GPU();
+  const device_buffer<int> counter(1);
+  const captured_graph graph(cudaStreamPerThread, [&] {
+    lf::launch(increment<1>, lf::cover(1).shared(large_shared_bytes()), cudaStreamPerThread, counter.data());
+  });
+  CHECK(graph.nodes() == 1);
+  graph.replay(3);
+  CHECK(counter.to_host()[0] == 3);
+}
+
+TEST_CASE("a child forked after loading the library can launch", "[.fork]") {
+  // Until the child has run, this process must make no CUDA call: not even to look for a GPU.
+  void* const plugin = dlopen("libgpu_plugin.so", RTLD_NOW | RTLD_LOCAL);
+  REQUIRE(plugin != nullptr);
+  const auto round_trip = reinterpret_cast<int (*)(int)>(dlsym(plugin, "round_trip"));
+  REQUIRE(round_trip != nullptr);
+  const pid_t child = fork();
+  if (child == 0) _exit(round_trip(42));
+  int outcome = 0;
+  REQUIRE(waitpid(child, &outcome, 0) == child);
+
+  NEED_GPU();
+  CHECK(WEXITSTATUS(outcome) == 42);
+  CHECK(round_trip(7) == 7);
+  CHECK(lf::max_block(increment<2>) == 1024);
+}
+
+TEST_CASE("a sticky fault is reported as earlier", "[.sticky-fault]") {
+  NEED_GPU();
+  require_ok(lf::try_launch(increment<3>, lf::cover(1), nullptr, nullptr));
+  REQUIRE(cudaDeviceSynchronize() == cudaErrorIllegalAddress);
+  for (const auto kernel : {increment<3>, increment<4>}) {
+    const lf::status outcome = lf::try_launch(kernel, lf::cover(1), nullptr, nullptr);
+    check_refused(outcome, lf::reason::earlier_fault, {"earlier work"});
+    CHECK(outcome.cuda_error() == cudaErrorIllegalAddress);
+  }
+}

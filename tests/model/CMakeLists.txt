@@ -1,0 +1,10 @@
+launchfit_tests(model SOURCES explain_test.cpp plan_test.cpp profiles_test.cpp properties_test.cpp
+                              refusal_test.cpp)
+
+# The oracle has the fields that it needs from CUDA 12 on.
+if(launchfit_has_cuda AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12)
+  target_sources(model_tests PRIVATE occupancy_test.cpp)
+  target_include_directories(model_tests SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+else()
+  launchfit_missing_tests(model "no cuda_occupancy.h from CUDA 12 or later to compare with")
+endif()

@@ -1,0 +1,42 @@
+# The runtime layer against fake_cuda.cpp in place of cudart, once under each set of sanitizers.
+if(CUDAToolkit_VERSION VERSION_LESS 12.3)
+  launchfit_missing_tests(runtime "the test-only runtime needs the headers of CUDA 12.3 or later")
+  return()
+endif()
+
+include(CheckCXXSourceRuns)
+option(LAUNCHFIT_REQUIRE_SANITIZERS "Fail, rather than skip, where a sanitizer cannot run" OFF)
+
+function(add_runtime_tests group sanitizers)
+  set(flags -fsanitize=${sanitizers} -fno-sanitize-recover=all)
+  list(JOIN flags " " CMAKE_REQUIRED_FLAGS)
+  set(CMAKE_REQUIRED_QUIET ON)
+  check_cxx_source_runs("int main() {}" ${group}_can_run)
+  if(NOT ${group}_can_run)
+    if(LAUNCHFIT_REQUIRE_SANITIZERS)
+      message(FATAL_ERROR "Programs built with -fsanitize=${sanitizers} do not run here.")
+    endif()
+    launchfit_missing_tests(${group} "-fsanitize=${sanitizers} does not work here")
+    return()
+  endif()
+
+  launchfit_tests(${group}
+    SOURCES arguments_test.cpp cache_test.cpp environment_test.cpp errors_test.cpp fake_cuda.cpp
+            first_fit_test.cpp launch_test.cpp other_modes.cpp shared_memory_test.cpp
+    LINK Threads::Threads)
+  target_include_directories(${group}_tests SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  # Without inlining, the linker gets every chance to merge copies that must stay apart.
+  target_compile_options(${group}_tests PRIVATE ${flags} -O0 -g1)
+  target_link_options(${group}_tests PRIVATE ${flags})
+
+  launchfit_fresh_test(${group} emulation FAKE_LAUNCHFIT_EMULATE=PX2_iGPU)
+  launchfit_fresh_test(${group} emulating-a-larger-gpu FAKE_LAUNCHFIT_EMULATE=h100)
+  launchfit_fresh_test(${group} unknown-emulation FAKE_LAUNCHFIT_EMULATE=jetson-nanno)
+  launchfit_fresh_test(${group} logging FAKE_LAUNCHFIT_LOG=1)
+  launchfit_fresh_test(${group} load-and-exit)
+endfunction()
+
+set_source_files_properties(other_modes.cpp PROPERTIES
+  COMPILE_OPTIONS "-fno-exceptions;-DCUDA_API_PER_THREAD_DEFAULT_STREAM")
+add_runtime_tests(runtime_asan address,undefined,float-cast-overflow)
+add_runtime_tests(runtime_tsan thread)

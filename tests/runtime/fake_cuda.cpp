@@ -1,0 +1,243 @@
+#include "tests/runtime/fake_cuda.hpp"
+
+#include <array>
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+
+#include "tests/support/nvidia_occupancy.hpp"
+
+namespace lf = launchfit;
+
+namespace fake {
+namespace {
+
+constexpr int default_shared_limit = 49152;
+
+/// A LAUNCHFIT_EMULATE that is meant for the real GPU's tests must not narrow the fake's GPUs, so
+/// these tests take the library's variables under other names.
+const bool environment_is_set = [] {
+  for (const std::string name : {"LAUNCHFIT_EMULATE", "LAUNCHFIT_LOG"}) {
+    const char* const value = std::getenv(("FAKE_" + name).c_str());
+    setenv(name.c_str(), value != nullptr ? value : "", 1);
+  }
+  return true;
+}();
+
+struct kernel_state {
+  kernel_info info;
+  std::array<std::atomic<int>, gpu_count> shared_limits;
+
+  void reset(int device) {
+    limit_on(device) = default_shared_limit - static_cast<int>(info.resources.static_shared);
+  }
+  std::atomic<int>& limit_on(int device) { return shared_limits.at(static_cast<std::size_t>(device)); }
+  int limit() { return limit_on(self().device).load(std::memory_order_relaxed); }
+};
+
+std::map<const void*, kernel_state>& kernels() {
+  static auto* const all = new std::map<const void*, kernel_state>;
+  return *all;
+}
+
+const lf::device_limits& limits_of(int device) {
+  static const lf::device_limits gpus[] = {lf::profile("px2-dgpu"), lf::profile("px2-igpu"),
+                                           lf::profile("h100")};
+  return gpus[std::min(device, int{h100})];
+}
+
+int resident_blocks(kernel_state& kernel, int threads, std::size_t shared_bytes) {
+  if (self().device == future_gpu && threads > 320) return 0;
+  return nvidia_blocks_per_sm(limits_of(self().device), kernel.info.resources, threads, shared_bytes,
+                              static_cast<std::size_t>(kernel.limit()));
+}
+
+/// Runs one API call, with the bookkeeping that all of them share.
+template <class Body>
+cudaError_t api(Body body) {
+  ++self().calls;
+  const cudaError_t code = self().fail_everything != cudaSuccess ? self().fail_everything : body();
+  if (code != cudaSuccess) self().pending = code;
+  return code;
+}
+
+template <class Body>
+cudaError_t kernel_api(const void* address, int& counter, Body body) {
+  ++counter;
+  return api([&] {
+    const auto found = kernels().find(address);
+    if (found == kernels().end()) return cudaErrorInvalidDeviceFunction;
+    if (found->second.info.gpu_without_code == self().device) return cudaErrorNoKernelImageForDevice;
+    return body(found->second);
+  });
+}
+
+cudaError_t launch(const void* address, dim3 grid, dim3 block, void** arguments,
+                   std::size_t shared_bytes, cudaStream_t stream, bool per_thread) {
+  return kernel_api(address, self().attempts, [&](kernel_state& kernel) {
+    if (self().fail_launches != cudaSuccess) return self().fail_launches;
+    const int threads = static_cast<int>(block.x * block.y * block.z);
+    if (grid.x == 0 || grid.y > 65535 || grid.z > 65535 || block.z > 64 ||
+        threads > kernel.info.resources.max_threads ||
+        shared_bytes > static_cast<std::size_t>(kernel.limit())) {
+      return cudaErrorInvalidValue;
+    }
+    if (resident_blocks(kernel, threads, shared_bytes) <= 0) return cudaErrorLaunchOutOfResources;
+    ++self().launches;
+    self().last = {self().device, {grid.x, grid.y, grid.z}, {block.x, block.y, block.z},
+                   shared_bytes,  stream, per_thread};
+    if (kernel.info.run) kernel.info.run(arguments);
+    return cudaSuccess;
+  });
+}
+
+}  // namespace
+
+void add_kernel(const void* address, const kernel_info& info) {
+  kernel_state& kernel = kernels()[address];
+  kernel.info = info;
+  for (int device = 0; device < gpu_count; ++device) kernel.reset(device);
+}
+
+const void* new_kernel(const kernel_info& info) {
+  const void* const address = new char;  // The map of kernels keeps it.
+  add_kernel(address, info);
+  return address;
+}
+
+const void* new_kernel(int registers, int static_shared, int launch_bounds) {
+  kernel_info info;
+  info.resources.registers = registers;
+  info.resources.static_shared = static_shared;
+  info.resources.max_threads = launch_bounds;
+  return new_kernel(info);
+}
+
+thread_state& self() {
+  static thread_local thread_state state;
+  return state;
+}
+
+void start_on(int device) {
+  self() = {};
+  self().device = device;
+}
+
+int shared_limit(const void* kernel) { return kernels().at(kernel).limit(); }
+
+}  // namespace fake
+
+using fake::kernel_state;
+using fake::self;
+
+// Parameters are named as in NVIDIA's declarations.
+extern "C" {
+
+cudaError_t cudaPeekAtLastError() { return self().pending; }
+cudaError_t cudaGetLastError() { return std::exchange(self().pending, cudaSuccess); }
+
+const char* cudaGetErrorString(cudaError_t /*error*/) { return "a fake error"; }
+const char* cudaGetErrorName(cudaError_t error) {
+  return error == cudaErrorIllegalAddress ? "cudaErrorIllegalAddress" : "cudaErrorOther";
+}
+
+cudaError_t cudaDriverGetVersion(int* driverVersion) {
+  *driverVersion = CUDART_VERSION;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGetDevice(int* device) {
+  *device = self().device;
+  return fake::api([] { return cudaSuccess; });
+}
+
+cudaError_t cudaGetDeviceCount(int* count) {
+  *count = fake::gpu_count;
+  return fake::api([] { return cudaSuccess; });
+}
+
+cudaError_t cudaDeviceReset() {
+  for (auto& kernel : fake::kernels()) kernel.second.reset(self().device);
+  return cudaSuccess;
+}
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* prop, int device) {
+  ++self().queries;
+  return fake::api([&] {
+    if (device < 0 || device >= fake::gpu_count) return cudaErrorInvalidDevice;
+    const lf::device_limits& gpu = fake::limits_of(device);
+    const auto bytes = [](int count) { return static_cast<std::size_t>(count); };
+    *prop = {};
+    (void)std::snprintf(prop->name, sizeof prop->name, "Fake %s", gpu.name);
+    prop->major = device == fake::future_gpu ? 25 : gpu.sm / 10;
+    prop->minor = gpu.sm % 10;
+    prop->multiProcessorCount = gpu.sm_count;
+    prop->regsPerBlock = gpu.registers_per_block;
+    prop->regsPerMultiprocessor = gpu.registers_per_sm;
+    prop->maxThreadsPerBlock = gpu.max_threads_per_block;
+    prop->maxThreadsPerMultiProcessor = gpu.max_threads_per_sm;
+    prop->maxBlocksPerMultiProcessor = gpu.max_blocks_per_sm;
+    prop->sharedMemPerBlock = bytes(gpu.shared_bytes_per_block);
+    prop->sharedMemPerBlockOptin = gpu.sm < 70 ? 0 : bytes(gpu.shared_bytes_opt_in);
+    prop->sharedMemPerMultiprocessor = bytes(gpu.shared_bytes_per_sm);
+    prop->reservedSharedMemPerBlock = bytes(gpu.shared_bytes_reserved);
+    prop->integrated = gpu.integrated ? 1 : 0;
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attr, const void* func) {
+  return fake::kernel_api(func, self().queries, [&](kernel_state& kernel) {
+    const lf::kernel_resources& resources = kernel.info.resources;
+    int most = resources.max_threads;
+    while (fake::resident_blocks(kernel, most, 0) == 0) most = (most - 1) / 32 * 32;
+    *attr = {};
+    attr->numRegs = resources.registers;
+    attr->sharedSizeBytes = static_cast<std::size_t>(resources.static_shared);
+    attr->maxThreadsPerBlock = most;
+    attr->maxDynamicSharedSizeBytes = kernel.limit();
+    attr->binaryVersion = fake::limits_of(self().device).sm;
+    attr->ptxVersion = resources.compiled_sm != 0 ? resources.compiled_sm : attr->binaryVersion;
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaFuncGetName(const char** name, const void* func) {
+  return fake::kernel_api(func, self().queries, [&](kernel_state& kernel) {
+    *name = kernel.info.symbol;
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaFuncSetAttribute(const void* func, cudaFuncAttribute attr, int value) {
+  return fake::kernel_api(func, self().queries, [&](kernel_state& kernel) {
+    const int most = fake::limits_of(self().device).shared_bytes_opt_in;
+    if (attr != cudaFuncAttributeMaxDynamicSharedMemorySize ||
+        value + kernel.info.resources.static_shared > most) {
+      return cudaErrorInvalidValue;
+    }
+    kernel.limit_on(self().device).store(value, std::memory_order_relaxed);
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* numBlocks, const void* func,
+                                                          int blockSize, size_t dynamicSMemSize) {
+  return fake::kernel_api(func, self().queries, [&](kernel_state& kernel) {
+    *numBlocks = fake::resident_blocks(kernel, blockSize, dynamicSMemSize);
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaLaunchKernel(const void* func, dim3 gridDim, dim3 blockDim, void** args,
+                             size_t sharedMem, cudaStream_t stream) {
+  return fake::launch(func, gridDim, blockDim, args, sharedMem, stream, false);
+}
+
+cudaError_t cudaLaunchKernel_ptsz(const void* func, dim3 gridDim, dim3 blockDim, void** args,
+                                  size_t sharedMem, cudaStream_t stream) {
+  return fake::launch(func, gridDim, blockDim, args, sharedMem, stream, true);
+}
+
+}  // extern "C"

@@ -1,0 +1,78 @@
+// A test-only CUDA runtime with unlike GPUs. It keeps the real one's traps: the occupancy API
+// ignores launch bounds, the shared-memory limit can be lowered, and a failure stays pending.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <functional>
+#include <launchfit/launchfit.hpp>
+#include <utility>
+
+namespace fake {
+
+constexpr int px2_discrete = 0;
+constexpr int px2_integrated = 1;
+constexpr int h100 = 2;  ///< So is every GPU from here to 16.
+/// An architecture that our model has never seen, which grants blocks no more than 320 threads.
+constexpr int future_gpu = 17;
+constexpr int gpu_count = 18;
+
+struct kernel_info {
+  launchfit::kernel_resources resources;  ///< A compiled_sm of 0 stands for each GPU's own.
+  const char* symbol = "_Z6samplev";
+  int gpu_without_code = -1;
+  std::function<void(void**)> run;  ///< Called at each launch, if set.
+};
+
+/// Not thread-safe. The fake takes no lock, since one would hide races from ThreadSanitizer.
+void add_kernel(const void* address, const kernel_info& info);
+
+/// A kernel that no earlier test has used, known only by its address.
+const void* new_kernel(const kernel_info& info);
+const void* new_kernel(int registers, int static_shared = 0, int launch_bounds = 1024);
+
+template <class... Parameters, std::size_t... Index>
+void call(void (*function)(Parameters...), void** arguments, std::index_sequence<Index...>) {
+  (void)arguments;
+  function(*static_cast<Parameters*>(arguments[Index])...);
+}
+
+/// Makes a host function a kernel. Each launch calls it once.
+template <class... Parameters>
+void add_function(void (*function)(Parameters...), kernel_info info = {}) {
+  info.run = [function](void** arguments) {
+    call(function, arguments, std::index_sequence_for<Parameters...>{});
+  };
+  add_kernel(launchfit::kernel_handle(function).address(), info);
+}
+
+struct launch_record {
+  int device = -1;
+  launchfit::dims grid;
+  launchfit::dims block;
+  std::size_t shared_bytes = 0;
+  cudaStream_t stream = nullptr;
+  bool per_thread_default_stream = false;
+};
+
+/// What the calling thread has done, and the errors to give it.
+struct thread_state {
+  int device = 0;
+  int calls = 0;
+  int queries = 0;  ///< Calls for properties, attributes or occupancy.
+  int attempts = 0;
+  int launches = 0;  ///< Attempts that succeeded.
+  launch_record last;
+  cudaError_t pending = cudaSuccess;
+  cudaError_t fail_everything = cudaSuccess;
+  cudaError_t fail_launches = cudaSuccess;
+};
+
+thread_state& self();
+
+/// Clears the calling thread's state, and makes `device` current.
+void start_on(int device);
+
+int shared_limit(const void* kernel);
+
+}  // namespace fake

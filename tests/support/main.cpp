@@ -1,0 +1,9 @@
+#define CATCH_CONFIG_RUNNER
+#include "catch.hpp"
+
+// Some Catch2 versions return the number of failures, which CTest could take for its skip code.
+int main(int argc, char** argv) {
+  Catch::Session session;
+  if (session.applyCommandLine(argc, argv) != 0) return 1;
+  return session.run() == 0 ? 0 : 1;
+}
