@@ -122,7 +122,7 @@ void plan_cost(benchmark::State& state, bool changing, MakeWork make_work) {
 }
 
 template <class Run>
-void add(const std::string& name, bool changing, int threads, Run run) {
+void add(const std::string& name, bool changing, int threads, const Run& run) {
   const std::string full_name = name + (changing ? "/changing_n" : "/fixed_n");
   benchmark::RegisterBenchmark(full_name.c_str(), run)
       ->Iterations(rounds)

@@ -59,7 +59,8 @@ void add_plan(CLI::App& app, plan_options& options) {
       ->required();
   number("--block", options.block, "N", "Judge this many threads per block, and do not choose",
          whole_number(1));
-  number("--shared", options.shared_bytes, "BYTES", "Dynamic shared memory per block", whole_number(0));
+  number("--shared", options.shared_bytes, "BYTES", "Dynamic shared memory per block",
+         whole_number(0));
   number("--static-shared", options.static_shared_bytes, "BYTES", "Static shared memory per block",
          whole_number(0, INT32_MAX));
   number("--launch-bounds", options.launch_bounds, "N", "The kernel's __launch_bounds__",
@@ -80,9 +81,11 @@ void add_plan(CLI::App& app, plan_options& options) {
 
 int run(int argc, const char* const* argv, std::ostream& out, std::ostream& err) {
   try {
-    CLI::App app("Sizes CUDA launches from what the kernel uses and what the GPU has.", "launchfit");
-    app.set_version_flag("--version", text({"launchfit ", LAUNCHFIT_VERSION_MAJOR, ".",
-                                            LAUNCHFIT_VERSION_MINOR, ".", LAUNCHFIT_VERSION_PATCH}));
+    CLI::App app("Sizes CUDA launches from what the kernel uses and what the GPU has.",
+                 "launchfit");
+    app.set_version_flag(
+        "--version", text({"launchfit ", LAUNCHFIT_VERSION_MAJOR, ".", LAUNCHFIT_VERSION_MINOR, ".",
+                           LAUNCHFIT_VERSION_PATCH}));
     app.require_subcommand(0, 1);
     app.footer("Run `launchfit SUBCOMMAND --help` for its options and examples.");
     devices_options devices;

@@ -28,19 +28,22 @@ std::string list_ids(const std::vector<named_device>& devices) {
 
 named_device pick_by_id(std::vector<named_device> devices, const std::string& id,
                         const std::string& owner) {
-  const auto matches = [&](const named_device& device) { return fold_name(device.id) == fold_name(id); };
+  const auto matches = [&](const named_device& device) {
+    return fold_name(device.id) == fold_name(id);
+  };
   const auto count = std::count_if(devices.begin(), devices.end(), matches);
   if (count == 1) return *std::find_if(devices.begin(), devices.end(), matches);
-  throw std::runtime_error(text({owner, " has ", count == 0 ? "no" : "more than one", " device \"", id,
-                                 "\". It has: ", list_ids(devices), "."}));
+  throw std::runtime_error(text({owner, " has ", count == 0 ? "no" : "more than one", " device \"",
+                                 id, "\". It has: ", list_ids(devices), "."}));
 }
 
 /// A file from `devices --json` holds the profiles too, and whoever brings it means their own GPU.
 named_device pick_only_own(const std::vector<named_device>& devices, const std::string& path) {
   std::vector<named_device> own;
-  std::copy_if(devices.begin(), devices.end(), std::back_inserter(own), [](const named_device& device) {
-    return device.limits.source != lf::limits_source::profile;
-  });
+  std::copy_if(devices.begin(), devices.end(), std::back_inserter(own),
+               [](const named_device& device) {
+                 return device.limits.source != lf::limits_source::profile;
+               });
   const std::vector<named_device>& candidates = own.empty() ? devices : own;
   if (candidates.size() == 1) return candidates.front();
   throw std::runtime_error(text({path, " holds several devices. Name one, as in ", path, ":",
@@ -48,7 +51,7 @@ named_device pick_only_own(const std::vector<named_device>& devices, const std::
 }
 
 bool exists(const std::string& path) {
-  struct stat ignored {};
+  struct stat ignored{};
   return stat(path.c_str(), &ignored) == 0;
 }
 
@@ -79,7 +82,8 @@ named_device choose_device(const std::string& name) {
 
   if (is_live_id(fold_name(name))) {
     const live_gpus live = find_live_gpus();
-    if (live.devices.empty()) throw std::runtime_error("There is no " + name + ": " + live.why_none + ".");
+    if (live.devices.empty())
+      throw std::runtime_error("There is no " + name + ": " + live.why_none + ".");
     return pick_by_id(live.devices, name, "This machine");
   }
 

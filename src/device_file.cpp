@@ -19,7 +19,7 @@ constexpr int max_nesting = 16;
 
 struct integer_field {
   const char* key;
-  int lf::device_limits::*member;
+  int lf::device_limits::* member;
 };
 
 constexpr integer_field integer_fields[] = {
@@ -92,19 +92,22 @@ named_device device_from_json(const json& object) {
   device.id = as_string(required_field(object, "id"), "id");
   gpu.set_name(as_string(required_field(object, "name"), "name"));
   for (const integer_field& field : integer_fields) {
-    gpu.*field.member = static_cast<int>(as_integer(required_field(object, field.key), field.key, INT32_MAX));
+    gpu.*field.member =
+        static_cast<int>(as_integer(required_field(object, field.key), field.key, INT32_MAX));
   }
   if (const json* value = optional_field(object, "source")) gpu.source = as_source(*value);
   if (const json* value = optional_field(object, "integrated")) {
     gpu.integrated = as_boolean(*value, "integrated");
   }
   if (const json* value = optional_field(object, "cooperative_launch")) {
-    gpu.cooperative_launch = as_boolean(*value, "cooperative_launch") ? lf::support::yes : lf::support::no;
+    gpu.cooperative_launch =
+        as_boolean(*value, "cooperative_launch") ? lf::support::yes : lf::support::no;
   }
   if (const json* value = optional_field(object, "l2_bytes")) {
     gpu.l2_bytes = as_integer(*value, "l2_bytes", std::int64_t{1} << 40);
   }
-  if (const json* value = optional_field(object, "evidence")) device.evidence = as_string(*value, "evidence");
+  if (const json* value = optional_field(object, "evidence"))
+    device.evidence = as_string(*value, "evidence");
 
   const lf::status valid = lf::validate(gpu);
   if (!valid.ok()) reject({valid.message().substr(0, valid.message().size() - 1)});
@@ -119,7 +122,8 @@ json parse(const std::string& content) {
     if (depth > max_nesting) reject({"it nests deeper than ", max_nesting, " levels"});
     if (event == json::parse_event_t::object_start) open_objects.emplace_back();
     if (event == json::parse_event_t::object_end) open_objects.pop_back();
-    if (event == json::parse_event_t::key && !open_objects.back().insert(value.get<std::string>()).second) {
+    if (event == json::parse_event_t::key &&
+        !open_objects.back().insert(value.get<std::string>()).second) {
       reject({value.dump(), " is given twice in one object"});
     }
     return true;
@@ -139,10 +143,12 @@ std::vector<named_device> devices_from_json(const json& file) {
   }
   const std::int64_t version = as_integer(required_field(file, "version"), "version", INT32_MAX);
   if (version != format_version) {
-    reject({"its format version is ", version, ", and this launchfit reads version ", format_version});
+    reject(
+        {"its format version is ", version, ", and this launchfit reads version ", format_version});
   }
   const json& list = required_field(file, "devices");
-  if (!list.is_array() || list.empty()) reject({"\"devices\" is not a list of one or more devices"});
+  if (!list.is_array() || list.empty())
+    reject({"\"devices\" is not a list of one or more devices"});
 
   std::vector<named_device> devices;
   for (const json& entry : list) {
@@ -165,8 +171,9 @@ json device_to_json(const named_device& device) {
   }
   for (const integer_field& field : integer_fields) object[field.key] = gpu.*field.member;
   object["integrated"] = gpu.integrated;
-  object["cooperative_launch"] =
-      gpu.cooperative_launch == lf::support::unknown ? json() : json(gpu.cooperative_launch == lf::support::yes);
+  object["cooperative_launch"] = gpu.cooperative_launch == lf::support::unknown
+                                     ? json()
+                                     : json(gpu.cooperative_launch == lf::support::yes);
   object["l2_bytes"] = gpu.l2_bytes == 0 ? json() : json(gpu.l2_bytes);
   if (!device.evidence.empty()) object["evidence"] = device.evidence;
   return object;

@@ -15,7 +15,8 @@ using launchfit::detail::text;
 
 void print_table(const std::vector<named_device>& devices, std::ostream& out) {
   using row = std::vector<std::string>;
-  std::vector<row> rows{{"device", "name", "arch", "SMs", "regs/block", "threads/SM", "shared/block", "kind"}};
+  std::vector<row> rows{
+      {"device", "name", "arch", "SMs", "regs/block", "threads/SM", "shared/block", "kind"}};
   for (const named_device& device : devices) {
     const launchfit::device_limits& gpu = device.limits;
     rows.push_back({device.id, gpu.name, text({"sm_", gpu.sm}), text({gpu.sm_count}),
@@ -32,7 +33,8 @@ void print_table(const std::vector<named_device>& devices, std::ostream& out) {
   constexpr std::size_t first_number = 3;
   for (const row& cells : rows) {
     for (std::size_t i = 0; i + 1 < cells.size(); ++i) {
-      out << "  " << (i < first_number ? std::left : std::right) << std::setw(widths[i]) << cells[i];
+      out << "  " << (i < first_number ? std::left : std::right) << std::setw(widths[i])
+          << cells[i];
     }
     out << "  " << cells.back() << '\n';
   }

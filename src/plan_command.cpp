@@ -18,8 +18,10 @@ lf::work work_from(const plan_options& options) {
   return options.wide_index ? work.wide_index() : work;
 }
 
-json answer_to_json(const named_device& device, const lf::result<lf::launch_plan>& plan, int max_block) {
-  json answer{{"format", "launchfit-plan"}, {"version", 1}, {"fits", plan.ok()}, {"max_block", max_block}};
+json answer_to_json(const named_device& device, const lf::result<lf::launch_plan>& plan,
+                    int max_block) {
+  json answer{
+      {"format", "launchfit-plan"}, {"version", 1}, {"fits", plan.ok()}, {"max_block", max_block}};
   if (plan.ok()) {
     answer["grid"] = {plan->grid.x, plan->grid.y, plan->grid.z};
     answer["block"] = {plan->block.x, plan->block.y, plan->block.z};

@@ -19,7 +19,8 @@ std::string read_bytes(const std::string& path, std::size_t max_bytes) {
   bytes.resize(std::fread(bytes.data(), 1, bytes.size(), file.get()));
   if (std::ferror(file.get()) != 0) throw std::runtime_error(std::strerror(errno));
   if (bytes.size() > max_bytes) {
-    throw std::runtime_error("it is larger than the limit of " + std::to_string(max_bytes) + " bytes");
+    throw std::runtime_error("it is larger than the limit of " + std::to_string(max_bytes) +
+                             " bytes");
   }
   return bytes;
 }

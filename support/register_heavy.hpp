@@ -22,7 +22,7 @@ __host__ __device__ __forceinline__ unsigned mix(unsigned seed, int rounds) {
 
   SUPPORT_PRAGMA("unroll 1")
   for (int round = 0; round < rounds; ++round) {
-  SUPPORT_PRAGMA("unroll")
+    SUPPORT_PRAGMA("unroll")
     for (int i = 0; i < Width; ++i) state[i] = state[i] * 1664525U + state[(i + 1) % Width];
   }
 

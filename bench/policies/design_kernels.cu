@@ -50,7 +50,8 @@ __global__ void tiled_blur(problem p) {
   if (global_x() >= p.width || global_y() >= p.height) return;
   float sum = 0;
   for (int y = 0; y <= 2 * blur_radius; ++y) {
-    for (int x = 0; x <= 2 * blur_radius; ++x) sum += tile[(local_y + y) * tile_width + local_x() + x];
+    for (int x = 0; x <= 2 * blur_radius; ++x)
+      sum += tile[(local_y + y) * tile_width + local_x() + x];
   }
   p.out[global_y() * p.width + global_x()] = sum / 25;
 }
@@ -120,7 +121,8 @@ __global__ void option_price(problem p) {
     const double years = 0.5 + p.in[p.n + i];
     const double spread = 0.3 * sqrt(years);
     const double d1 = (log(spot / 100) + 0.065 * years) / spread;
-    p.out[i] = static_cast<float>(spot * normcdf(d1) - 100 * exp(-0.02 * years) * normcdf(d1 - spread));
+    p.out[i] =
+        static_cast<float>(spot * normcdf(d1) - 100 * exp(-0.02 * years) * normcdf(d1 - spread));
   }
 }
 
@@ -195,7 +197,8 @@ std::vector<workload> design_workloads() {
        [](const problem& p) { return strided_1d(p).shared(4 * histogram_bins); }},
       {"private_table", private_table,
        [](const problem& p) { return cover_1d(p).shared_per_thread(4 * scratch_slots); }},
-      {"heavy_64", heavy_cover<60>, [](const problem& p) { return cover_1d(p).any_warp_multiple(); }},
+      {"heavy_64", heavy_cover<60>,
+       [](const problem& p) { return cover_1d(p).any_warp_multiple(); }},
       {"heavy_128", heavy_strided<116>, strided_1d},
       {"heavy_200", heavy_cover<192>, cover_1d},
   };

@@ -41,6 +41,8 @@ __device__ inline float block_sum(float value) {
 inline launchfit::work cover_1d(const problem& p) { return launchfit::cover(p.n); }
 inline launchfit::work cover_2d(const problem& p) { return launchfit::cover(p.width, p.height); }
 inline launchfit::work strided_1d(const problem& p) { return launchfit::strided(p.n); }
-inline launchfit::work strided_2d(const problem& p) { return launchfit::strided(p.width, p.height); }
+inline launchfit::work strided_2d(const problem& p) {
+  return launchfit::strided(p.width, p.height);
+}
 
 }  // namespace bench

@@ -39,9 +39,9 @@ class laboratory {
                        static_cast<int>(size.y)};
     sweep_result result = sweep(load, data);
     for (const timed_shape& shape : result.shapes) {
-      csv_ << load.name << ',' << launchfit::resources(load.kernel).registers << ',' << size.x << ','
-           << size.y << ',' << shape.grid.x << ',' << shape.grid.y << ',' << shape.block.x << ','
-           << shape.block.y << ',' << shape.shared_bytes << ',' << shape.seconds << '\n';
+      csv_ << load.name << ',' << launchfit::resources(load.kernel).registers << ',' << size.x
+           << ',' << size.y << ',' << shape.grid.x << ',' << shape.grid.y << ',' << shape.block.x
+           << ',' << shape.block.y << ',' << shape.shared_bytes << ',' << shape.seconds << '\n';
     }
     csv_.flush();
     return result;
@@ -75,9 +75,9 @@ void run_case(benchmark::State& state, laboratory& lab, const workload& load, la
     }
     const timed_shape& ours = result.policies.front().shape;
     state.SetIterationTime(ours.seconds);
-    state.SetLabel(text({launchfit::resources(load.kernel).registers, " registers; <<<", ours.grid,
-                         ", ", ours.block, ">>>; best <<<", result.best.grid, ", ",
-                         result.best.block, ">>>"}));
+    state.SetLabel(
+        text({launchfit::resources(load.kernel).registers, " registers; <<<", ours.grid, ", ",
+              ours.block, ">>>; best <<<", result.best.grid, ", ", result.best.block, ">>>"}));
   }
 }
 
@@ -99,12 +99,16 @@ void register_group(const std::string& group, const std::vector<workload>& loads
   for (const workload& load : loads) {
     for (const launchfit::dims size : sizes) {
       const std::string name = text({"policy/", group, "/", load.name, "/", size.x, "x", size.y});
-      benchmark::RegisterBenchmark(name.c_str(), [=](benchmark::State& state) {
-        run_case(state, *lab, load, size, *ratios);
-      })->Iterations(1)->UseManualTime()->Unit(benchmark::kMicrosecond);
+      benchmark::RegisterBenchmark(
+          name.c_str(),
+          [=](benchmark::State& state) { run_case(state, *lab, load, size, *ratios); })
+          ->Iterations(1)
+          ->UseManualTime()
+          ->Unit(benchmark::kMicrosecond);
     }
   }
-  for (const char* policy : {"launchfit", "fixed_1024", "fixed_512", "fixed_256", "occupancy_api"}) {
+  for (const char* policy :
+       {"launchfit", "fixed_1024", "fixed_512", "fixed_256", "occupancy_api"}) {
     const std::string name = text({"policy/", group, "/summary/", policy});
     benchmark::RegisterBenchmark(name.c_str(), [=](benchmark::State& state) {
       summarise(state, (*ratios)[policy]);

@@ -31,7 +31,8 @@ class sweeper {
     result.policies = policy_shapes();
     screen(result.shapes);
 
-    // The least of hundreds of noisy times is too low, so the leaders race again, with the policies.
+    // The least of hundreds of noisy times is too low, so the leaders race again, with the
+    // policies.
     std::vector<timed_shape> leaders = result.shapes;
     std::sort(leaders.begin(), leaders.end(), faster);
     leaders.resize(std::min<std::size_t>(leaders.size(), 5));
@@ -89,7 +90,8 @@ class sweeper {
           const double blocks = std::ldexp(wave * part, doubling);
           // 2-D work has eight times the blocks to try, so it gets the doublings alone.
           if (blocks < 0.5 * gpu.sm_count || blocks < 1 || (!flat && part != 1.0)) continue;
-          if (blocks < static_cast<double>(whole.grid.count())) shapes.push_back(shrunk(whole, blocks));
+          if (blocks < static_cast<double>(whole.grid.count()))
+            shapes.push_back(shrunk(whole, blocks));
         }
       }
     });
@@ -103,8 +105,8 @@ class sweeper {
     const auto shared_bytes = [&](int threads) { return hardcoded(threads).shared_bytes; };
     int api_grid = 0;
     int api_block = 0;
-    support::check(cudaOccupancyMaxPotentialBlockSizeVariableSMem(&api_grid, &api_block, kernel_.address(),
-                                                                  shared_bytes));
+    support::check(cudaOccupancyMaxPotentialBlockSizeVariableSMem(&api_grid, &api_block,
+                                                                  kernel_.address(), shared_bytes));
     const timed_shape api = hardcoded(api_block);
     const lf::launch_plan plan = lf::plan(kernel_, work_);
     return {{"launchfit", {plan.grid, plan.block, plan.shared_bytes}},
@@ -116,7 +118,8 @@ class sweeper {
 
   cudaError_t enqueue(const timed_shape& shape) {
     void* arguments[] = {&data_};
-    return cudaLaunchKernel(kernel_.address(), shape.grid, shape.block, arguments, shape.shared_bytes, nullptr);
+    return cudaLaunchKernel(kernel_.address(), shape.grid, shape.block, arguments,
+                            shape.shared_bytes, nullptr);
   }
 
   bool accepted(const timed_shape& shape) {

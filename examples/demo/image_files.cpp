@@ -35,7 +35,8 @@ image read_png(std::FILE* file) {
     png.format = alpha ? PNG_FORMAT_RGBA : PNG_FORMAT_RGB;
     png.flags |= PNG_IMAGE_FLAG_16BIT_sRGB;  // Or a 16-bit file is taken as linear, and brightened.
     image picture = allocate(png.width, png.height, alpha ? 4 : 3);
-    if (png_image_finish_read(&png, nullptr, picture.samples.data(), 0, nullptr) != 0) return picture;
+    if (png_image_finish_read(&png, nullptr, picture.samples.data(), 0, nullptr) != 0)
+      return picture;
   }
   throw std::runtime_error(std::string("it is a damaged or truncated PNG (") + png.message + ")");
 }
@@ -83,7 +84,8 @@ image read_jpeg(std::FILE* file) {
       &reader.jpeg, jpeg_destroy_decompress);
   image picture;
   if (reader.decode(file, picture)) return picture;
-  throw std::runtime_error(std::string("it is a damaged, truncated or CMYK JPEG (") + reader.message + ")");
+  throw std::runtime_error(std::string("it is a damaged, truncated or CMYK JPEG (") +
+                           reader.message + ")");
 }
 
 image read_any(const std::string& path) {

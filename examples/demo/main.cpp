@@ -18,7 +18,8 @@ namespace lf = launchfit;
 
 constexpr const char* usage =
     "Usage: launchfit_demo [IMAGE]\n"
-    "Shows a launch failing at 1024 threads and running through launchfit, doubles IMAGE (a PNG or\n"
+    "Shows a launch failing at 1024 threads and running through launchfit, doubles IMAGE (a PNG "
+    "or\n"
     "JPEG; a generated one by default) into upsampled.png, and prints plans for other GPUs.\n";
 
 void heading(const std::string& title) { std::cout << "\n== " << title << " ==\n"; }
@@ -29,8 +30,9 @@ void run_without_gpu(const std::string& why) {
   kernel.resources.registers = 40;
 
   heading("The founding case, assuming a kernel of 40 registers");
-  std::cout << lf::try_plan(lf::profile("px2-igpu"), kernel.resources, kernel.work.block(1024)).message()
-            << '\n';
+  std::cout
+      << lf::try_plan(lf::profile("px2-igpu"), kernel.resources, kernel.work.block(1024)).message()
+      << '\n';
   heading("Its plans for 1280 x 960 pixels");
   demo::print_plans(kernel);
 }
@@ -45,7 +47,8 @@ void save(const demo::image& picture) {
 }
 #else
 demo::image load(const std::string& path) {
-  throw std::runtime_error("Cannot read " + path + ": the demo was built without libpng and libjpeg.");
+  throw std::runtime_error("Cannot read " + path +
+                           ": the demo was built without libpng and libjpeg.");
 }
 
 void save(const demo::image& /*picture*/) {
@@ -68,12 +71,14 @@ void run(const std::string& path) {
   const demo::upsampled result = demo::upsample_and_check(picture);
   save(result.picture);
 
-  heading("The upsampling kernel's plans, at the " + std::to_string(result.kernel.resources.registers) +
-          " registers that it has here");
+  heading("The upsampling kernel's plans, at the " +
+          std::to_string(result.kernel.resources.registers) + " registers that it has here");
   demo::print_plans(result.kernel, {lf::device()});
 }
 #else
-void run(const std::string& /*path*/) { run_without_gpu("No CUDA toolkit was found at build time."); }
+void run(const std::string& /*path*/) {
+  run_without_gpu("No CUDA toolkit was found at build time.");
+}
 #endif
 
 }  // namespace

@@ -30,12 +30,14 @@ void print_plans(const planned_kernel& kernel, std::vector<lf::device_limits> li
     const char* const name = gpu.source == lf::limits_source::profile ? gpu.name
                              : gpu.source == lf::limits_source::live  ? "this GPU"
                                                                       : "this GPU, emulating";
-    print_row(text({name, " (sm_", gpu.sm, ")"}), largest >= 1024 ? "fits" : "fails", text({largest}),
+    print_row(text({name, " (sm_", gpu.sm, ")"}), largest >= 1024 ? "fits" : "fails",
+              text({largest}),
               text({plan.grid, " blocks of ", plan.block, ", occupancy ",
                     lf::detail::occupancy_percent(plan), "%"}));
   }
-  std::cout << "The boards' rows are modelled from profiles, not measured; each board's own compiler\n"
-               "would give its own register count.\n";
+  std::cout
+      << "The boards' rows are modelled from profiles, not measured; each board's own compiler\n"
+         "would give its own register count.\n";
 }
 
 }  // namespace demo

@@ -13,7 +13,8 @@ status refuse(std::initializer_list<text_piece> why) {
 
 status check_view(const char* name, const tensor_view<const void>& view) {
   const nchw& size = view.size;
-  if (size.n < 0 || size.c < 1 || size.h < 1 || size.w < 1 || size.h > INT32_MAX || size.w > INT32_MAX) {
+  if (size.n < 0 || size.c < 1 || size.h < 1 || size.w < 1 || size.h > INT32_MAX ||
+      size.w > INT32_MAX) {
     return refuse({name, ".size is ", size.n, " x ", size.c, " x ", size.h, " x ", size.w,
                    "; only the batch may be 0, and a side must be under 2^31."});
   }
@@ -29,16 +30,17 @@ status check_scale(const char* name, scale_factor scale) {
 
 status check_upsample(const tensor_view<const void>& input, const tensor_view<const void>& output,
                       const upsample_options& options) {
-  for (const status& each : {check_view("input", input), check_view("output", output),
-                             check_scale("scale_h", options.scale_h),
-                             check_scale("scale_w", options.scale_w)}) {
+  for (const status& each :
+       {check_view("input", input), check_view("output", output),
+        check_scale("scale_h", options.scale_h), check_scale("scale_w", options.scale_w)}) {
     if (!each.ok()) return each;
   }
   if (input.size.n == output.size.n && input.size.c == output.size.c) return {};
   return refuse({"output.size must have the input's batch and channels."});
 }
 
-float sample_ratio(std::int64_t input, std::int64_t output, bool align_corners, scale_factor scale) {
+float sample_ratio(std::int64_t input, std::int64_t output, bool align_corners,
+                   scale_factor scale) {
   if (align_corners) {
     return output > 1 ? static_cast<float>(input - 1) / static_cast<float>(output - 1) : 0;
   }

@@ -54,9 +54,12 @@ status upsample_library<T>::forward(const input_view& input, const tensor_view<T
   if (!valid.ok() || output.size.n == 0) return valid;
   const bool align = options.align_corners;
   const bool copies = input.size.h == output.size.h && input.size.w == output.size.w;
-  const float ratio_h = copies ? 1 : sample_ratio(input.size.h, output.size.h, align, options.scale_h);
-  const float ratio_w = copies ? 1 : sample_ratio(input.size.w, output.size.w, align, options.scale_w);
-  return try_launch(upsample_pixels, pixels_of(output.size), stream, input, output, ratio_h, ratio_w, align);
+  const float ratio_h =
+      copies ? 1 : sample_ratio(input.size.h, output.size.h, align, options.scale_h);
+  const float ratio_w =
+      copies ? 1 : sample_ratio(input.size.w, output.size.w, align, options.scale_w);
+  return try_launch(upsample_pixels, pixels_of(output.size), stream, input, output, ratio_h,
+                    ratio_w, align);
 }
 
 template <class T>

@@ -24,7 +24,8 @@ void check_rejected(const std::string& content, const std::string& cause) {
 }  // namespace
 
 TEST_CASE("a version 1 device file is read whole") {
-  CHECK(launchfit_command({"devices", stored_file, "--json"}).json()["devices"] == board()["devices"]);
+  CHECK(launchfit_command({"devices", stored_file, "--json"}).json()["devices"] ==
+        board()["devices"]);
   CHECK(plan_for(stored_file, {"--json"}).json()["max_block"] == 768);
 }
 

@@ -22,7 +22,8 @@ TEST_CASE("plan --json gives the shape, or the reason") {
   CHECK(fits["blocks_per_sm"] == 3);
   CHECK(fits["device"]["source"] == "profile");
 
-  const outcome fails = plan_for("jetson-tx2", {"--shared", "49137", "--static-shared", "16", "--json"});
+  const outcome fails =
+      plan_for("jetson-tx2", {"--shared", "49137", "--static-shared", "16", "--json"});
   CHECK(fails.code == 1);
   CHECK(fails.json()["reason"] == "shared_memory");
   CHECK(fails.json()["max_block"] == 0);

@@ -68,5 +68,6 @@ TEST_CASE("a bad image is refused, naming the file and the cause") {
   check_rejected(contents_of(png.path()).substr(0, 500), "truncated PNG");
   check_rejected(jpeg.substr(0, jpeg.size() - 20), "truncated");
   CHECK_THROWS_WITH(demo::read_image("absent.png"), contains("No such file"));
-  CHECK_THROWS_WITH(demo::write_png(demo::generate_image(1, 1), "absent/out.png"), contains("absent/out.png"));
+  CHECK_THROWS_WITH(demo::write_png(demo::generate_image(1, 1), "absent/out.png"),
+                    contains("absent/out.png"));
 }

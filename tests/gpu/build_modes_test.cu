@@ -22,8 +22,8 @@ TEST_CASE("one kernel built with -O3 and with -G launches both ways, and agrees"
 TEST_CASE("a kernel with no code for this GPU names its sm_ and what to compile") {
   NEED_GPU();
   const std::string sm = std::to_string(lf::detail::find_current_device().value()->real.sm);
-  check_refused(lf::try_launch(kernel_without_code(), lf::cover(1), nullptr), lf::reason::no_kernel_code,
-                {"sm_" + sm, "arch=compute_" + sm});
+  check_refused(lf::try_launch(kernel_without_code(), lf::cover(1), nullptr),
+                lf::reason::no_kernel_code, {"sm_" + sm, "arch=compute_" + sm});
   CHECK_FALSE(lf::try_max_block(kernel_without_code()).ok());
   CHECK(cudaGetLastError() == cudaSuccess);
 }

@@ -76,8 +76,9 @@ void check_visits(const lf::extents& size, Launch launch) {
 
 TEST_CASE("cover, strided and for_each visit every item once, in 1-D to 3-D") {
   NEED_GPU();
-  const lf::extents sizes[] = {1,          31,         3000001,      {1, 70000},      {1921, 1081},
-                               {3, 999999}, {2, 2, 1000}, {1, 1, 300000}, {65, 33, 257}};
+  const lf::extents sizes[] = {
+      1,           31,           3000001,        {1, 70000},   {1921, 1081},
+      {3, 999999}, {2, 2, 1000}, {1, 1, 300000}, {65, 33, 257}};
   for (const lf::extents& size : sizes) {
     const auto in_its_rank = [&](auto call) {
       if (size.z > 1) return call(size.x, size.y, size.z);
@@ -86,7 +87,8 @@ TEST_CASE("cover, strided and for_each visit every item once, in 1-D to 3-D") {
     const lf::work cover = in_its_rank([](auto... axes) { return lf::cover(axes...); });
     const lf::work strided = in_its_rank([](auto... axes) { return lf::strided(axes...); });
     check_visits(size, [&](visit item) { lf::launch(visit_once, cover, nullptr, item, size); });
-    check_visits(size, [&](visit item) { lf::launch(visit_in_loops, strided, nullptr, item, size); });
+    check_visits(size,
+                 [&](visit item) { lf::launch(visit_in_loops, strided, nullptr, item, size); });
     check_visits(size, [&](visit item) {
       in_its_rank([&](auto... axes) { lf::for_each(axes..., nullptr, item); });
     });
@@ -97,8 +99,9 @@ TEST_CASE("blocks, grid_yz, exact and a stored plan visit every item once") {
   NEED_GPU();
   const lf::extents size{1000, 7, 5};
   check_visits(size, [&](visit item) { lf::launch(visit_rows, lf::blocks(7, 5), nullptr, item); });
-  for (const lf::work& work : {lf::cover(1000).grid_yz(7, 5), lf::exact(dim3(10, 1, 5), dim3(100, 7)),
-                               lf::cover(1000, 7, 5).block_x(24)}) {
+  for (const lf::work& work :
+       {lf::cover(1000).grid_yz(7, 5), lf::exact(dim3(10, 1, 5), dim3(100, 7)),
+        lf::cover(1000, 7, 5).block_x(24)}) {
     check_visits(size, [&](visit item) { lf::launch(visit_once, work, nullptr, item, size); });
     const lf::launch_plan plan = lf::plan(visit_once, work);
     check_visits(size, [&](visit item) { lf::launch(visit_once, plan, nullptr, item, size); });
@@ -109,7 +112,8 @@ TEST_CASE("blocks, grid_yz, exact and a stored plan visit every item once") {
 TEST_CASE("a loop kernel that advances its pointer is right under cover") {
   NEED_GPU();
   const int n = 10000000;
-  check_visits(n, [&](visit item) { lf::launch(advance_pointer, lf::cover(n), nullptr, item.counts, n); });
+  check_visits(
+      n, [&](visit item) { lf::launch(advance_pointer, lf::cover(n), nullptr, item.counts, n); });
 }
 
 TEST_CASE("zero items launch nothing and leave no error") {

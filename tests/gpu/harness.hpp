@@ -30,9 +30,10 @@ inline bool skipped_for_lack_of_gpu(const std::string& why) {
   if (skipped_for_lack_of_gpu(support::why_no_gpu())) return
 
 /// A board's memory is also the system's, so a test takes at most half of what is free.
-#define NEED_GPU_BYTES(bytes)                                                                 \
-  NEED_GPU();                                                                                 \
-  if (support::free_device_bytes() / 2 < static_cast<std::size_t>(bytes) && skipped("too little GPU memory")) \
+#define NEED_GPU_BYTES(bytes)                                               \
+  NEED_GPU();                                                               \
+  if (support::free_device_bytes() / 2 < static_cast<std::size_t>(bytes) && \
+      skipped("too little GPU memory"))                                     \
   return
 
 template <class T>

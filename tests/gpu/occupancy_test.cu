@@ -16,9 +16,21 @@ __global__ void __launch_bounds__(200) bounded(unsigned* out, int n, int /*round
 }
 
 std::vector<heavy_kernel> unlike_kernels() {
-  return {heavy<2>,   heavy<28>,  heavy<36>,  heavy<44>,  heavy<58>,  heavy<62>, heavy<76>, heavy<90>,
-          heavy<110>, heavy<140>, heavy<180>, heavy<240>, with_static_shared<16>,
-          with_static_shared<20001>, bounded};
+  return {heavy<2>,
+          heavy<28>,
+          heavy<36>,
+          heavy<44>,
+          heavy<58>,
+          heavy<62>,
+          heavy<76>,
+          heavy<90>,
+          heavy<110>,
+          heavy<140>,
+          heavy<180>,
+          heavy<240>,
+          with_static_shared<16>,
+          with_static_shared<20001>,
+          bounded};
 }
 
 /// Whatever is emulated.
@@ -37,8 +49,8 @@ TEST_CASE("the model equals the driver's occupancy") {
     for (int threads = 32; threads <= resources.max_threads; threads += 32) {
       for (int shared = most + 1; shared >= 0; shared = shared > most ? most : shared * 4 / 5 - 1) {
         int driver = -1;
-        support::check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&driver, kernel, threads,
-                                                                     static_cast<std::size_t>(shared)));
+        support::check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+            &driver, kernel, threads, static_cast<std::size_t>(shared)));
         CAPTURE(resources.registers, resources.static_shared, threads, shared);
         REQUIRE(lf::blocks_per_sm(gpu, resources, threads, shared) == driver);
       }

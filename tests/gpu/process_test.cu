@@ -20,7 +20,8 @@ TEST_CASE("a good launch leaves an earlier error pending") {
   const device_buffer<int> counter(1);
   REQUIRE(cudaSetDevice(12345) == cudaErrorInvalidDevice);
   for (int round = 0; round < 2; ++round) {
-    require_ok(lf::try_launch(increment<0>, lf::cover(1).shared(large_shared_bytes()), nullptr, counter.data()));
+    require_ok(lf::try_launch(increment<0>, lf::cover(1).shared(large_shared_bytes()), nullptr,
+                              counter.data()));
   }
   CHECK(cudaGetLastError() == cudaErrorInvalidDevice);
   CHECK(counter.to_host()[0] == 2);
@@ -30,7 +31,8 @@ TEST_CASE("the first call ever may be inside graph capture", "[.first-call-in-ca
   NEED_GPU();
   const device_buffer<int> counter(1);
   const captured_graph graph(cudaStreamPerThread, [&] {
-    lf::launch(increment<1>, lf::cover(1).shared(large_shared_bytes()), cudaStreamPerThread, counter.data());
+    lf::launch(increment<1>, lf::cover(1).shared(large_shared_bytes()), cudaStreamPerThread,
+               counter.data());
   });
   CHECK(graph.nodes() == 1);
   graph.replay(3);

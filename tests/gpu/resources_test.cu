@@ -25,7 +25,8 @@ __global__ void touch_shared(unsigned* count, int bytes) {
   __shared__ unsigned char fixed[16];
   if (threadIdx.x == 0) fixed[bytes % 16] = dynamic[bytes - 1] = 1;
   __syncthreads();
-  if (threadIdx.x == 1) atomicAdd(count, static_cast<unsigned>(dynamic[bytes - 1] & fixed[bytes % 16]));
+  if (threadIdx.x == 1)
+    atomicAdd(count, static_cast<unsigned>(dynamic[bytes - 1] & fixed[bytes % 16]));
 }
 
 template <int Copy>
@@ -36,10 +37,11 @@ lf::status launch_with_shared(unsigned* count, int bytes) {
 template <int Sm>
 __global__ void from_architecture(int* ran) {
 #ifdef __CUDA_ARCH__
-  if (__CUDA_ARCH__ >= Sm * 10) *ran = Sm;
+  const bool has_body = __CUDA_ARCH__ >= Sm * 10;
 #else
-  (void)ran;
+  const bool has_body = false;
 #endif
+  if (has_body) *ran = Sm;
 }
 
 __device__ int runs;
@@ -70,7 +72,8 @@ TEST_CASE("a halving reduction in a kernel of over 32 registers gets a power of 
   for (unsigned i = 0; i < n; ++i) expected += support::mix<34>(i, 2);
   for (const int fewest : {1, 300}) {
     const device_buffer<unsigned> total(1);
-    lf::launch(halving_sum, lf::cover(n).min_block(fewest).shared_per_thread(4), nullptr, total.data(), n, 2);
+    lf::launch(halving_sum, lf::cover(n).min_block(fewest).shared_per_thread(4), nullptr,
+               total.data(), n, 2);
     CHECK(total.to_host()[0] == expected);
   }
 }
@@ -105,7 +108,8 @@ TEST_CASE("a shared-memory limit that the program lowered is raised again") {
   NEED_GPU();
   const device_buffer<unsigned> count(1);
   require_ok(launch_with_shared<2>(count.data(), 2048));
-  support::check(cudaFuncSetAttribute(touch_shared<2>, cudaFuncAttributeMaxDynamicSharedMemorySize, 1000));
+  support::check(
+      cudaFuncSetAttribute(touch_shared<2>, cudaFuncAttributeMaxDynamicSharedMemorySize, 1000));
   require_ok(launch_with_shared<2>(count.data(), 2048));
   CHECK(cudaGetLastError() == cudaSuccess);
   CHECK(count.to_host()[0] == 2);
@@ -114,8 +118,9 @@ TEST_CASE("a shared-memory limit that the program lowered is raised again") {
 TEST_CASE("first_fit passes over a variant whose body is compiled out") {
   NEED_GPU();
   const device_buffer<int> ran(1);
-  const auto choice = lf::first_fit({lf::variant(from_architecture<990>, lf::exact(1, 1).requires_sm(990)),
-                                     lf::variant(from_architecture<50>, lf::exact(1, 1).requires_sm(50))});
+  const auto choice =
+      lf::first_fit({lf::variant(from_architecture<990>, lf::exact(1, 1).requires_sm(990)),
+                     lf::variant(from_architecture<50>, lf::exact(1, 1).requires_sm(50))});
   lf::launch(choice.kernel, choice.plan, nullptr, ran.data());
   CHECK(ran.to_host()[0] == 50);
 }
@@ -131,6 +136,7 @@ TEST_CASE("a kernel may have no parameters, or be an untyped pointer") {
   const device_buffer<int> ran(1);
   int* pointer = ran.data();
   void* arguments[] = {static_cast<void*>(&pointer)};
-  lf::launch(reinterpret_cast<const void*>(from_architecture<35>), lf::cover(1), nullptr, arguments);
+  lf::launch(reinterpret_cast<const void*>(from_architecture<35>), lf::cover(1), nullptr,
+             arguments);
   CHECK(ran.to_host()[0] == 35);
 }

@@ -9,9 +9,11 @@ void check_resampled(const std::vector<float>& input, lf::nchw from, lf::nchw to
                      const lf::upsample_options& options, const std::vector<float>& expected) {
   const device_buffer<float> in(input);
   const device_buffer<float> out(expected.size(), 0xFF);
-  require_ok(lf::upsample_bilinear(lf::planar(in.data(), from), lf::planar(out.data(), to), options));
+  require_ok(
+      lf::upsample_bilinear(lf::planar(in.data(), from), lf::planar(out.data(), to), options));
   const std::vector<float> actual = out.to_host();
-  for (std::size_t i = 0; i < expected.size(); ++i) CHECK(std::abs(actual[i] - expected[i]) < 1e-4F);
+  for (std::size_t i = 0; i < expected.size(); ++i)
+    CHECK(std::abs(actual[i] - expected[i]) < 1e-4F);
 }
 
 }  // namespace

@@ -23,7 +23,8 @@ TEST_CASE("explain names each kind of limit") {
              contains("limited by shared memory.") && contains("(opted in)"));
   lf::kernel_resources kernel = kernel_with(16);
   kernel.barriers = 16;
-  CHECK_THAT(lf::explain(planned("h100", lf::exact(1, 64), kernel)), contains("limited by barriers."));
+  CHECK_THAT(lf::explain(planned("h100", lf::exact(1, 64), kernel)),
+             contains("limited by barriers."));
   CHECK_THAT(lf::explain(planned("h100", lf::cover(0))), contains("nothing is launched"));
 }
 

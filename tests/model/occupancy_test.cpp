@@ -19,8 +19,8 @@ std::vector<lf::device_limits> gpus_known_to_the_toolkit() {
   return gpus;
 }
 
-void require_agreement(const lf::device_limits& gpu, const lf::kernel_resources& kernel, int threads,
-                       int dynamic) {
+void require_agreement(const lf::device_limits& gpu, const lf::kernel_resources& kernel,
+                       int threads, int dynamic) {
   const auto bytes = static_cast<std::size_t>(dynamic);
   const int theirs = nvidia_blocks_per_sm(gpu, kernel, threads, bytes, bytes);
   const int ours = lf::blocks_per_sm(gpu, kernel, threads, dynamic);

@@ -59,7 +59,11 @@ TEST_CASE("a tall cover gets a block tall enough for the grid's limit") {
 }
 
 TEST_CASE("the shared modifiers add up") {
-  const lf::work work = lf::cover(1000).block(40, 2).shared(1).shared(2).shared_per_thread(10)
+  const lf::work work = lf::cover(1000)
+                            .block(40, 2)
+                            .shared(1)
+                            .shared(2)
+                            .shared_per_thread(10)
                             .shared_per_warp(1000)
                             .shared_for([](lf::dims block) { return 10000 * block.y; });
   CHECK(planned("h100", work).shared_bytes == 3 + 800 + 3000 + 20000);
@@ -75,8 +79,11 @@ TEST_CASE("shared_for is evaluated on every plan, whatever its type or address")
 }
 
 TEST_CASE("the one shape that shared_for allows is found") {
-  const auto only_2_by_8_by_4 = [](lf::dims block) { return block == lf::dims{2, 8, 4} ? 0 : 1 << 30; };
-  CHECK(planned("h100", lf::cover(99, 99, 99).shared_for(only_2_by_8_by_4)).block == lf::dims{2, 8, 4});
+  const auto only_2_by_8_by_4 = [](lf::dims block) {
+    return block == lf::dims{2, 8, 4} ? 0 : 1 << 30;
+  };
+  CHECK(planned("h100", lf::cover(99, 99, 99).shared_for(only_2_by_8_by_4)).block ==
+        lf::dims{2, 8, 4});
 }
 
 TEST_CASE("a modifier leaves its source unchanged") {
@@ -96,7 +103,8 @@ TEST_CASE("zero items give an empty plan") {
 
 TEST_CASE("items plus threads stay within 2^31 unless the index is wide") {
   CHECK(plan_on("h100", lf::cover(two_to_the(30))).ok());
-  check_refused(plan_on("h100", lf::cover(1200000000)), lf::reason::index_overflow, {".wide_index()"});
+  check_refused(plan_on("h100", lf::cover(1200000000)), lf::reason::index_overflow,
+                {".wide_index()"});
   CHECK(plan_on("h100", lf::cover(1200000000).wide_index()).ok());
 
   const std::int64_t nearly_all = two_to_the(31) - 300000;

@@ -26,13 +26,15 @@ TEST_CASE("the PX2's two GPUs differ in registers per block, and leave unknowns 
 }
 
 TEST_CASE("profile names forgive case, spaces and underscores") {
-  for (const char* name : {"Jetson AGX Orin", "JETSON_AGX_ORIN", " jetson-agx orin\r", "jetsonagxorin"}) {
+  for (const char* name :
+       {"Jetson AGX Orin", "JETSON_AGX_ORIN", " jetson-agx orin\r", "jetsonagxorin"}) {
     CHECK(lf::profile(name).sm_count == 16);
   }
 }
 
 TEST_CASE("an unknown profile lists the nearest") {
-  check_refused(lf::try_profile("jetsn-tx2"), lf::reason::unknown_profile, {"Nearest: jetson-tx2."});
+  check_refused(lf::try_profile("jetsn-tx2"), lf::reason::unknown_profile,
+                {"Nearest: jetson-tx2."});
   check_refused(lf::try_profile("orin"), lf::reason::unknown_profile,
                 {"\"orin\"", "jetson-orin-nano, jetson-orin-nx, jetson-agx-orin."});
   CHECK_THROWS_AS(lf::profile(""), lf::error);

@@ -96,15 +96,21 @@ lf::work to_work(const scenario& s) {
   if (const std::int64_t cell = s.per_halo_cell) {
     work = work.shared_for([cell](lf::dims block) { return cell * (block.x + 2) * (block.y + 4); });
   }
-  return work.min_block(s.min_block).max_block(s.max_block).shared(s.shared)
-      .shared_per_thread(s.per_thread).shared_per_warp(s.per_warp);
+  return work.min_block(s.min_block)
+      .max_block(s.max_block)
+      .shared(s.shared)
+      .shared_per_thread(s.per_thread)
+      .shared_per_warp(s.per_warp);
 }
 
 std::int64_t product(const triple& size) { return size[0] * size[1] * size[2]; }
-std::int64_t blocks_to_cover(std::int64_t items, std::int64_t block) { return (items + block - 1) / block; }
+std::int64_t blocks_to_cover(std::int64_t items, std::int64_t block) {
+  return (items + block - 1) / block;
+}
 
 std::int64_t shared_bytes(const scenario& s, const triple& block) {
-  return s.shared + s.per_thread * product(block) + s.per_warp * blocks_to_cover(product(block), 32) +
+  return s.shared + s.per_thread * product(block) +
+         s.per_warp * blocks_to_cover(product(block), 32) +
          s.per_halo_cell * (block[0] + 2) * (block[1] + 4);
 }
 
@@ -118,7 +124,8 @@ bool permits(const scenario& s, const triple& block) {
   const std::int64_t pinned = std::max<std::int64_t>(s.pin[0], 1);
   std::int64_t first_full_warp = pinned;
   while (first_full_warp < 32) first_full_warp *= 2;
-  if (threads < 32 && first_full_warp <= std::min<std::int64_t>(s.kernel.max_threads, s.max_block)) {
+  if (threads < 32 &&
+      first_full_warp <= std::min<std::int64_t>(s.kernel.max_threads, s.max_block)) {
     return false;
   }
   const std::int64_t chosen = threads / pinned;
@@ -127,8 +134,9 @@ bool permits(const scenario& s, const triple& block) {
 
 std::int64_t wave(const scenario& s, const triple& block) {
   if (block[2] > 64 || product(block) > 1024) return 0;
-  return std::int64_t{s.gpu.sm_count} *
-         lf::blocks_per_sm(s.gpu, s.kernel, static_cast<int>(product(block)), shared_bytes(s, block));
+  return std::int64_t{s.gpu.sm_count} * lf::blocks_per_sm(s.gpu, s.kernel,
+                                                          static_cast<int>(product(block)),
+                                                          shared_bytes(s, block));
 }
 
 constexpr std::int64_t grid_limits[] = {2147483647, 65535, 65535};
@@ -167,10 +175,12 @@ bool any_block_fits(const scenario& s) {
 bool is_right(const scenario& s, const lf::launch_plan& plan) {
   const triple block{{plan.block.x, plan.block.y, plan.block.z}};
   const triple grid{{plan.grid.x, plan.grid.y, plan.grid.z}};
-  bool right = fits(s, block) && static_cast<std::int64_t>(plan.shared_bytes) == shared_bytes(s, block) &&
+  bool right = fits(s, block) &&
+               static_cast<std::int64_t>(plan.shared_bytes) == shared_bytes(s, block) &&
                std::int64_t{plan.blocks_per_sm} * s.gpu.sm_count == wave(s, block);
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    const std::int64_t whole = s.has_items(axis) ? blocks_to_cover(s.size[axis], block[axis]) : s.size[axis];
+    const std::int64_t whole =
+        s.has_items(axis) ? blocks_to_cover(s.size[axis], block[axis]) : s.size[axis];
     const bool may_shrink = s.has_items(axis) && s.type == kind::strided;
     right = right && legal_axis(s, axis, grid[axis], block[axis]) &&
             (may_shrink ? grid[axis] <= whole : grid[axis] == whole);

@@ -24,8 +24,10 @@ TEST_CASE("an exact shape over a limit is refused by axis or limit, without over
   check_refused(plan_on("h100", lf::exact(1, {33, 32})), reason::block_size, {"1056", "1024"});
   check_refused(plan_on("h100", lf::exact(1, {65536, 65536})), reason::block_size,
                 {"block's x size is 65536"});
-  check_refused(plan_on("h100", lf::exact(std::int64_t{1} << 32, 32)), reason::grid_size, {"4294967296"});
-  check_refused(plan_on("h100", lf::exact(1, 256), kernel_with(16, 0, 200)), reason::launch_bounds, {"200"});
+  check_refused(plan_on("h100", lf::exact(std::int64_t{1} << 32, 32)), reason::grid_size,
+                {"4294967296"});
+  check_refused(plan_on("h100", lf::exact(1, 256), kernel_with(16, 0, 200)), reason::launch_bounds,
+                {"200"});
 }
 
 TEST_CASE("a cover that no grid can hold is refused, never clamped") {
@@ -50,8 +52,8 @@ TEST_CASE("197632 shared bytes fit an H100 and not an RTX 5090") {
 }
 
 TEST_CASE("shared memory that grows with the block is refused at the smallest block") {
-  check_refused(plan_on("jetson-nano", lf::cover(1000).shared_per_thread(2000)), reason::shared_memory,
-                {"32 threads", "64000"});
+  check_refused(plan_on("jetson-nano", lf::cover(1000).shared_per_thread(2000)),
+                reason::shared_memory, {"32 threads", "64000"});
 }
 
 TEST_CASE("shared sizes do not wrap") {
@@ -94,5 +96,6 @@ TEST_CASE("malformed work is refused by its cause") {
   for (const auto& each : cases) {
     check_refused(plan_on("h100", each.first), reason::invalid_work, {each.second});
   }
-  check_refused(plan_on("h100", lf::cover(1).min_block(2048)), reason::block_size, {"2048", "1024"});
+  check_refused(plan_on("h100", lf::cover(1).min_block(2048)), reason::block_size,
+                {"2048", "1024"});
 }

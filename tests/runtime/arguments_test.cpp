@@ -58,7 +58,9 @@ TEST_CASE("arguments convert to the parameters' types") {
   CHECK(got.both.second == 0.5);
   CHECK(got.flag);
 
-  lf::launch(mixed, lf::cover(1), nullptr, NULL, pair::never_defined, 0.25, pair{}, false);  // NOLINT(modernize-use-nullptr)
+  // NOLINTNEXTLINE(modernize-use-nullptr): NULL is under test.
+  lf::launch(mixed, lf::cover(1), nullptr, NULL, pair::never_defined, 0.25, pair{},
+             false);
   CHECK(got.pointer == nullptr);
   CHECK(got.count == 7);
 
@@ -86,8 +88,10 @@ TEST_CASE("a kernel may have no parameters, or be an untyped pointer") {
 TEST_CASE("2^33 passed to an int is refused, naming the argument") {
   fake::start_on(0);
   fake::add_function(mixed);
-  check_refused(lf::try_launch(mixed, lf::cover(1), nullptr, nullptr, std::int64_t{1} << 33, 0, pair{}, false),
-                lf::reason::invalid_argument, {"sample", "argument 2 is 8589934592", "signed 32-bit"});
+  check_refused(lf::try_launch(mixed, lf::cover(1), nullptr, nullptr, std::int64_t{1} << 33, 0,
+                               pair{}, false),
+                lf::reason::invalid_argument,
+                {"sample", "argument 2 is 8589934592", "signed 32-bit"});
   CHECK(fake::self().attempts == 0);
 }
 

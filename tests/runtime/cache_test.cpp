@@ -20,7 +20,8 @@ struct launch_at_exit {
 
 }  // namespace
 
-TEST_CASE("one kernel gets 768 threads on one of the PX2's GPUs and 1024 on the other, in any order") {
+TEST_CASE(
+    "one kernel gets 768 threads on one of the PX2's GPUs and 1024 on the other, in any order") {
   const int first = GENERATE(0, 1);
   const void* const kernel = fake::new_kernel(35);
   for (const int device : {first, 1 - first, first, 1 - first}) {
@@ -70,7 +71,8 @@ TEST_CASE("a warm launch asks the driver nothing, whatever its size and shared b
   const void* const kernel = fake::new_kernel(64);
   lf::launch(kernel, lf::cover(1).shared(60000), nullptr);
   fake::self().queries = 0;
-  for (std::int64_t n = 1; n <= 2000; ++n) lf::launch(kernel, lf::cover(n * n).shared(100 * n), nullptr);
+  for (std::int64_t n = 1; n <= 2000; ++n)
+    lf::launch(kernel, lf::cover(n * n).shared(100 * n), nullptr);
   CHECK(fake::self().launches == 2001);
   CHECK(fake::self().queries == 0);
 }
@@ -94,8 +96,10 @@ TEST_CASE("on a GPU newer than the model, the driver's occupancy decides") {
 
 TEST_CASE("threads that start cold on many kernels and GPUs all get the right answers") {
   std::vector<const void*> kernels;
-  for (int registers = 1; registers <= 255; ++registers) kernels.push_back(fake::new_kernel(registers));
-  const lf::device_limits gpus[] = {lf::profile("px2-dgpu"), lf::profile("px2-igpu"), lf::profile("h100")};
+  for (int registers = 1; registers <= 255; ++registers)
+    kernels.push_back(fake::new_kernel(registers));
+  const lf::device_limits gpus[] = {lf::profile("px2-dgpu"), lf::profile("px2-igpu"),
+                                    lf::profile("h100")};
 
   const int wrong = in_threads(12, [&](int thread) {
     fake::start_on(thread % 3);

@@ -26,7 +26,9 @@ std::string stderr_of(Body body) {
   return text.substr(0, static_cast<std::size_t>(size));
 }
 
-std::ptrdiff_t lines_in(const std::string& text) { return std::count(text.begin(), text.end(), '\n'); }
+std::ptrdiff_t lines_in(const std::string& text) {
+  return std::count(text.begin(), text.end(), '\n');
+}
 
 }  // namespace
 
@@ -59,7 +61,8 @@ TEST_CASE("emulation never lifts the real GPU's limits", "[.emulating-a-larger-g
 
 TEST_CASE("an unknown profile to emulate refuses the launch", "[.unknown-emulation]") {
   fake::start_on(0);
-  check_refused(lf::try_launch(fake::new_kernel(16), lf::cover(1), nullptr), lf::reason::unknown_profile,
+  check_refused(lf::try_launch(fake::new_kernel(16), lf::cover(1), nullptr),
+                lf::reason::unknown_profile,
                 {"LAUNCHFIT_EMULATE", "jetson-nanno", "Nearest: jetson-nano"});
 }
 
@@ -73,7 +76,8 @@ TEST_CASE("the log has each distinct plan once, and is bounded", "[.logging]") {
     });
   });
   CHECK(lines_in(repeated) == 6);
-  CHECK_THAT(repeated, contains("launchfit: sample on Fake DRIVE PX2 iGPU (sm_62): 3 blocks of 64"));
+  CHECK_THAT(repeated,
+             contains("launchfit: sample on Fake DRIVE PX2 iGPU (sm_62): 3 blocks of 64"));
 
   const std::string endless = stderr_of([&] {
     for (int i = 1; i <= 12000; ++i) lf::launch(kernel, lf::exact(i, 32), nullptr);

@@ -36,7 +36,8 @@ TEST_CASE("a kernel with no code for this GPU names its sm_ and what to compile"
   info.gpu_without_code = fake::px2_integrated;
   const void* const kernel = fake::new_kernel(info);
   fake::start_on(fake::px2_integrated);
-  check_refused(lf::try_launch(kernel, lf::cover(1).named("scale"), nullptr), lf::reason::no_kernel_code,
+  check_refused(lf::try_launch(kernel, lf::cover(1).named("scale"), nullptr),
+                lf::reason::no_kernel_code,
                 {"scale", "sm_62", "-gencode arch=compute_62,code=sm_62"});
   CHECK_THROWS_AS(lf::max_block(kernel), lf::error);
   CHECK(cudaPeekAtLastError() == cudaSuccess);
@@ -49,7 +50,8 @@ TEST_CASE("a pointer that is no kernel is refused") {
   const int not_a_kernel = 0;
   check_refused(lf::try_max_block(&not_a_kernel), lf::reason::no_kernel_code, {"__global__"});
   void (*const null_kernel)() = nullptr;
-  check_refused(lf::try_launch(null_kernel, lf::cover(1), nullptr), lf::reason::invalid_argument, {"null"});
+  check_refused(lf::try_launch(null_kernel, lf::cover(1), nullptr), lf::reason::invalid_argument,
+                {"null"});
 }
 
 TEST_CASE("a failure is not cached") {

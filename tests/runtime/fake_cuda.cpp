@@ -32,7 +32,9 @@ struct kernel_state {
   void reset(int device) {
     limit_on(device) = default_shared_limit - static_cast<int>(info.resources.static_shared);
   }
-  std::atomic<int>& limit_on(int device) { return shared_limits.at(static_cast<std::size_t>(device)); }
+  std::atomic<int>& limit_on(int device) {
+    return shared_limits.at(static_cast<std::size_t>(device));
+  }
   int limit() { return limit_on(self().device).load(std::memory_order_relaxed); }
 };
 
@@ -49,8 +51,8 @@ const lf::device_limits& limits_of(int device) {
 
 int resident_blocks(kernel_state& kernel, int threads, std::size_t shared_bytes) {
   if (self().device == future_gpu && threads > 320) return 0;
-  return nvidia_blocks_per_sm(limits_of(self().device), kernel.info.resources, threads, shared_bytes,
-                              static_cast<std::size_t>(kernel.limit()));
+  return nvidia_blocks_per_sm(limits_of(self().device), kernel.info.resources, threads,
+                              shared_bytes, static_cast<std::size_t>(kernel.limit()));
 }
 
 /// Runs one API call, with the bookkeeping that all of them share.
@@ -68,7 +70,8 @@ cudaError_t kernel_api(const void* address, int& counter, Body body) {
   return api([&] {
     const auto found = kernels().find(address);
     if (found == kernels().end()) return cudaErrorInvalidDeviceFunction;
-    if (found->second.info.gpu_without_code == self().device) return cudaErrorNoKernelImageForDevice;
+    if (found->second.info.gpu_without_code == self().device)
+      return cudaErrorNoKernelImageForDevice;
     return body(found->second);
   });
 }
@@ -85,8 +88,9 @@ cudaError_t launch(const void* address, dim3 grid, dim3 block, void** arguments,
     }
     if (resident_blocks(kernel, threads, shared_bytes) <= 0) return cudaErrorLaunchOutOfResources;
     ++self().launches;
-    self().last = {self().device, {grid.x, grid.y, grid.z}, {block.x, block.y, block.z},
-                   shared_bytes,  stream, per_thread};
+    self().last = {
+        self().device, {grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes, stream,
+        per_thread};
     if (kernel.info.run) kernel.info.run(arguments);
     return cudaSuccess;
   });

@@ -48,12 +48,14 @@ TEST_CASE("when no variant fits, the message gives each one's refusal") {
   check_refused(lf::try_first_fit({lf::variant(kernel, lf::cover(1).shared(65536).named("big")),
                                    lf::variant(kernel, lf::exact(1, 1024).named("wide"))}),
                 lf::reason::no_variant, {"Variant 0: big", "65536", "Variant 1: wide", "40960"});
-  check_refused(lf::try_first_fit(std::vector<lf::kernel_variant<const void*>>{}), lf::reason::no_variant);
+  check_refused(lf::try_first_fit(std::vector<lf::kernel_variant<const void*>>{}),
+                lf::reason::no_variant);
 }
 
 TEST_CASE("first_fit does not hide malformed work behind a later variant") {
   fake::start_on(0);
   const void* const kernel = fake::new_kernel(16);
-  check_refused(lf::try_first_fit({lf::variant(kernel, lf::cover(-1)), lf::variant(kernel, lf::cover(1))}),
-                lf::reason::invalid_work);
+  check_refused(
+      lf::try_first_fit({lf::variant(kernel, lf::cover(-1)), lf::variant(kernel, lf::cover(1))}),
+      lf::reason::invalid_work);
 }

@@ -23,7 +23,8 @@ TEST_CASE("a live plan equals the plan for that GPU's profile") {
   fake::start_on(fake::h100);
   for (const int registers : {16, 40, 72, 200}) {
     const void* const kernel = fake::new_kernel(registers, 3000);
-    for (const lf::work& work : {lf::strided(50000000), lf::cover(99, 77, 55), lf::blocks(64).shared(90000)}) {
+    for (const lf::work& work :
+         {lf::strided(50000000), lf::cover(99, 77, 55), lf::blocks(64).shared(90000)}) {
       const lf::launch_plan live = lf::plan(kernel, work);
       const lf::launch_plan modelled = lf::plan(lf::profile("h100"), lf::resources(kernel), work);
       CHECK(live.grid == modelled.grid);
@@ -51,7 +52,8 @@ TEST_CASE("a refusal names the kernel, and never reaches the driver") {
   const void* const kernel = fake::new_kernel(info);
   check_refused(lf::try_launch(kernel, lf::exact(1, 1024), nullptr), lf::reason::registers,
                 {"upsample_bilinear<float> cannot launch 1024"});
-  CHECK_THROWS_WITH(lf::launch(kernel, lf::exact(1, 1024).named("mine"), nullptr), contains("mine cannot"));
+  CHECK_THROWS_WITH(lf::launch(kernel, lf::exact(1, 1024).named("mine"), nullptr),
+                    contains("mine cannot"));
   CHECK(fake::self().attempts == 0);
   CHECK(cudaPeekAtLastError() == cudaSuccess);
 }
@@ -76,7 +78,8 @@ TEST_CASE("a plan launches only its own kernel on its own GPU") {
   const lf::launch_plan modelled = lf::plan(lf::profile("px2-dgpu"), plan.kernel, lf::cover(1));
   check_refused(lf::try_launch(kernel, modelled, nullptr), lf::reason::foreign_plan, {"live GPU"});
   fake::start_on(fake::px2_integrated);
-  check_refused(lf::try_launch(kernel, plan, nullptr), lf::reason::foreign_plan, {"GPU 0", "GPU 1"});
+  check_refused(lf::try_launch(kernel, plan, nullptr), lf::reason::foreign_plan,
+                {"GPU 0", "GPU 1"});
 }
 
 TEST_CASE("a plan that was edited is checked again") {

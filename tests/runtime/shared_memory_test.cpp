@@ -7,7 +7,8 @@ TEST_CASE("the opt-in counts static bytes, and is left alone until it is needed"
   CHECK(fake::shared_limit(kernel) == 49136);
   require_ok(lf::try_launch(kernel, lf::cover(1).shared(49137), nullptr));
   require_ok(lf::try_launch(kernel, lf::cover(1).shared(232448 - 16), nullptr));
-  check_refused(lf::try_launch(kernel, lf::cover(1).shared(232448 - 15), nullptr), lf::reason::shared_memory);
+  check_refused(lf::try_launch(kernel, lf::cover(1).shared(232448 - 15), nullptr),
+                lf::reason::shared_memory);
   CHECK(fake::self().attempts == 3);
 }
 
@@ -25,7 +26,8 @@ TEST_CASE("a plan opts in, so that its shape also works in a plain launch") {
   fake::start_on(fake::h100);
   const void* const kernel = fake::new_kernel(16);
   const lf::launch_plan plan = lf::plan(kernel, lf::cover(1).shared(100000));
-  CHECK(cudaLaunchKernel(kernel, plan.grid, plan.block, nullptr, plan.shared_bytes, nullptr) == cudaSuccess);
+  CHECK(cudaLaunchKernel(kernel, plan.grid, plan.block, nullptr, plan.shared_bytes, nullptr) ==
+        cudaSuccess);
 }
 
 TEST_CASE("a limit that other code raised is never lowered") {

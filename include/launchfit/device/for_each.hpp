@@ -42,23 +42,25 @@ LAUNCHFIT_BEGIN_RUNTIME
 /// Calls `function(x)` on the GPU for each x in [0, size_x), in no set order. Indices are
 /// `std::int64_t`. Neighbouring threads take neighbouring x, so make x the contiguous axis.
 template <class Function>
-LAUNCHFIT_NODISCARD status try_for_each(std::int64_t size_x, cudaStream_t stream, Function function) {
+LAUNCHFIT_NODISCARD status try_for_each(std::int64_t size_x, cudaStream_t stream,
+                                        Function function) {
   return try_launch(detail::for_each_1d<Function>, detail::independent(strided(size_x)), stream,
                     size_x, function);
 }
 
 /// Calls `function(x, y)`.
 template <class Function>
-LAUNCHFIT_NODISCARD status try_for_each(std::int64_t size_x, std::int64_t size_y, cudaStream_t stream,
-                                        Function function) {
+LAUNCHFIT_NODISCARD status try_for_each(std::int64_t size_x, std::int64_t size_y,
+                                        cudaStream_t stream, Function function) {
   return try_launch(detail::for_each_2d<Function>, detail::independent(strided(size_x, size_y)),
                     stream, size_x, size_y, function);
 }
 
 /// Calls `function(x, y, z)`.
 template <class Function>
-LAUNCHFIT_NODISCARD status try_for_each(std::int64_t size_x, std::int64_t size_y, std::int64_t size_z,
-                                        cudaStream_t stream, Function function) {
+LAUNCHFIT_NODISCARD status try_for_each(std::int64_t size_x, std::int64_t size_y,
+                                        std::int64_t size_z, cudaStream_t stream,
+                                        Function function) {
   return try_launch(detail::for_each_3d<Function>,
                     detail::independent(strided(size_x, size_y, size_z)), stream, size_x, size_y,
                     size_z, function);

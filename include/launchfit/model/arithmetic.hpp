@@ -39,21 +39,31 @@ constexpr std::int64_t saturating_multiply(std::int64_t a, std::int64_t b) {
 
 constexpr bool is_power_of_two(int value) { return value > 0 && (value & (value - 1)) == 0; }
 
-/// The largest power of two that is at most `value`; 1 for 0.
-inline int floor_power_of_two(int value) {
+/// Rounds down; 0 for 0.
+inline int log2_of(int value) {
 #ifdef __GNUC__
-  return 1 << (31 - __builtin_clz(static_cast<unsigned>(value) | 1U));
+  return 31 - __builtin_clz(static_cast<unsigned>(value) | 1U);
 #else
-  int power = 1;
-  while (power <= value / 2) power *= 2;
-  return power;
+  int exponent = 0;
+  while ((value >>= 1) != 0) ++exponent;
+  return exponent;
 #endif
+}
+
+/// The largest power of two that is at most `value`; 1 for 0.
+inline int floor_power_of_two(int value) { return 1 << log2_of(value); }
+
+/// `ceil_div` for positive values. Blocks are mostly powers of two, and a 64-bit division can take
+/// longer than all the rest of a plan.
+inline std::int64_t blocks_to_cover(std::int64_t items, int block) {
+  return 1 + (is_power_of_two(block) ? (items - 1) >> log2_of(block) : (items - 1) / block);
 }
 
 /// The smallest power of two that is at least `value`, or `cap` if that is less.
 inline int ceil_power_of_two(std::int64_t value, int cap) {
-  return value >= cap ? cap
-                      : smaller(cap, floor_power_of_two(larger(1, 2 * static_cast<int>(value) - 1)));
+  return value >= cap
+             ? cap
+             : smaller(cap, floor_power_of_two(larger(1, 2 * static_cast<int>(value) - 1)));
 }
 
 }  // namespace detail

@@ -26,10 +26,13 @@
 #ifdef __GNUC__
 #define LAUNCHFIT_HIDDEN __attribute__((visibility("hidden")))
 // Keeps first-call and failure code out of the instructions that a warm launch runs.
-#define LAUNCHFIT_COLD __attribute__((cold))
+#define LAUNCHFIT_COLD __attribute__((cold, noinline))
+// Compiles everything that the function calls, cold code aside, into one body.
+#define LAUNCHFIT_FLATTEN __attribute__((flatten))
 #else
 #define LAUNCHFIT_HIDDEN
 #define LAUNCHFIT_COLD
+#define LAUNCHFIT_FLATTEN
 #endif
 
 #if __cplusplus >= 201703L || defined(_MSC_VER) || \

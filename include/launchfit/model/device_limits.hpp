@@ -41,9 +41,7 @@ struct device_limits {
   std::int64_t l2_bytes = 0;  ///< 0 if unknown.
 
   /// A name too long to hold is cut.
-  void set_name(const std::string& new_name) {
-    name[new_name.copy(name, sizeof name - 1)] = '\0';
-  }
+  void set_name(const std::string& new_name) { name[new_name.copy(name, sizeof name - 1)] = '\0'; }
 };
 
 namespace detail {
@@ -69,8 +67,9 @@ struct field_range {
 inline status check_ranges(const char* owner, std::initializer_list<field_range> fields) {
   for (const field_range& field : fields) {
     if (field.value >= field.least && field.value <= field.most) continue;
-    return {reason::invalid_argument, text({owner, ": ", field.name, " is ", field.value,
-                                            ", and must be ", field.least, " to ", field.most, "."})};
+    return {reason::invalid_argument,
+            text({owner, ": ", field.name, " is ", field.value, ", and must be ", field.least,
+                  " to ", field.most, "."})};
   }
   return {};
 }
@@ -98,21 +97,20 @@ inline device_limits emulate(const device_limits& profile, const device_limits& 
 LAUNCHFIT_NODISCARD inline status validate(const device_limits& gpu) {
   constexpr int plenty = 1 << 28;  // Far above any GPU, and low enough for int arithmetic.
   return detail::check_ranges(
-      gpu.name,
-      {{"sm", gpu.sm, 30, 999},
-       {"sm_count", gpu.sm_count, 1, 65536},
-       {"registers_per_sm", gpu.registers_per_sm, 1024, plenty},
-       {"registers_per_block", gpu.registers_per_block, 1024, gpu.registers_per_sm},
-       {"max_threads_per_block", gpu.max_threads_per_block, warp_size,
-        detail::most_threads_per_block},
-       {"max_threads_per_sm", gpu.max_threads_per_sm, gpu.max_threads_per_block, 8192},
-       {"max_blocks_per_sm", gpu.max_blocks_per_sm, 1, 255},
-       {"shared_bytes_per_sm", gpu.shared_bytes_per_sm, 1, plenty},
-       {"shared_bytes_reserved", gpu.shared_bytes_reserved, 0, gpu.shared_bytes_per_sm},
-       {"shared_bytes_opt_in", gpu.shared_bytes_opt_in, 0,
-        std::int64_t{gpu.shared_bytes_per_sm} - gpu.shared_bytes_reserved},
-       {"shared_bytes_per_block", gpu.shared_bytes_per_block, 0, gpu.shared_bytes_opt_in},
-       {"l2_bytes", gpu.l2_bytes, 0, INT64_MAX}});
+      gpu.name, {{"sm", gpu.sm, 30, 999},
+                 {"sm_count", gpu.sm_count, 1, 65536},
+                 {"registers_per_sm", gpu.registers_per_sm, 1024, plenty},
+                 {"registers_per_block", gpu.registers_per_block, 1024, gpu.registers_per_sm},
+                 {"max_threads_per_block", gpu.max_threads_per_block, warp_size,
+                  detail::most_threads_per_block},
+                 {"max_threads_per_sm", gpu.max_threads_per_sm, gpu.max_threads_per_block, 8192},
+                 {"max_blocks_per_sm", gpu.max_blocks_per_sm, 1, 255},
+                 {"shared_bytes_per_sm", gpu.shared_bytes_per_sm, 1, plenty},
+                 {"shared_bytes_reserved", gpu.shared_bytes_reserved, 0, gpu.shared_bytes_per_sm},
+                 {"shared_bytes_opt_in", gpu.shared_bytes_opt_in, 0,
+                  std::int64_t{gpu.shared_bytes_per_sm} - gpu.shared_bytes_reserved},
+                 {"shared_bytes_per_block", gpu.shared_bytes_per_block, 0, gpu.shared_bytes_opt_in},
+                 {"l2_bytes", gpu.l2_bytes, 0, INT64_MAX}});
 }
 
 LAUNCHFIT_END_NAMESPACE

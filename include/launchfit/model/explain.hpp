@@ -27,24 +27,24 @@ inline std::vector<resource_limit> resource_limits(const launch_plan& plan) {
   limits.push_back({"threads", blocks_by_threads(gpu, threads),
                     text({warps * warp_size, " of an SM's ", gpu.max_threads_per_sm})});
   if (kernel.registers > 0) {
-    limits.push_back({"registers", blocks_by_registers(gpu, kernel.registers, threads),
-                      text({kernel.registers, " per thread take ",
-                            registers_per_warp(kernel.registers) * warps, " of an SM's ",
-                            gpu.registers_per_sm})});
+    limits.push_back(
+        {"registers", blocks_by_registers(gpu, kernel.registers, threads),
+         text({kernel.registers, " per thread take ", registers_per_warp(kernel.registers) * warps,
+               " of an SM's ", gpu.registers_per_sm})});
   }
   if (shared > 0) {
-    limits.push_back({"shared memory", blocks_by_shared(gpu, shared),
-                      text({kernel.static_shared, " static + ", plan.shared_bytes, " dynamic bytes",
-                            shared > gpu.shared_bytes_per_block ? " (opted in)" : "", " take ",
-                            shared_bytes_allocated(gpu, shared), " of an SM's ",
-                            gpu.shared_bytes_per_sm})});
+    limits.push_back(
+        {"shared memory", blocks_by_shared(gpu, shared),
+         text({kernel.static_shared, " static + ", plan.shared_bytes, " dynamic bytes",
+               shared > gpu.shared_bytes_per_block ? " (opted in)" : "", " take ",
+               shared_bytes_allocated(gpu, shared), " of an SM's ", gpu.shared_bytes_per_sm})});
   }
   if (blocks_by_barriers(gpu, kernel.barriers) < gpu.max_blocks_per_sm) {
     limits.push_back({"barriers", blocks_by_barriers(gpu, kernel.barriers),
                       text({kernel.barriers, " per block"})});
   }
-  limits.push_back({"block slots", gpu.max_blocks_per_sm,
-                    text({"1 of an SM's ", gpu.max_blocks_per_sm})});
+  limits.push_back(
+      {"block slots", gpu.max_blocks_per_sm, text({"1 of an SM's ", gpu.max_blocks_per_sm})});
   return limits;
 }
 
@@ -52,7 +52,8 @@ inline std::vector<resource_limit> resource_limits(const launch_plan& plan) {
 inline std::string limiting_resources(const launch_plan& plan) {
   std::string names;
   for (const resource_limit& limit : resource_limits(plan)) {
-    if (limit.blocks == plan.blocks_per_sm) names += text({names.empty() ? "" : " and ", limit.name});
+    if (limit.blocks == plan.blocks_per_sm)
+      names += text({names.empty() ? "" : " and ", limit.name});
   }
   // The driver knows of barriers and carve-outs that the kernel's attributes do not show.
   return names.empty() ? "the driver's occupancy figure" : names;
@@ -66,9 +67,11 @@ inline int occupancy_percent(const launch_plan& plan) {
 inline std::string summarise(const launch_plan& plan) {
   const std::string subject = text({plan.name, " on ", describe(plan.gpu), ": "});
   if (plan.empty()) return subject + "no items, so nothing is launched.";
-  return text({subject, plan.grid, plan.grid.count() == 1 ? " block of " : " blocks of ", plan.block,
-               " threads", plan.shared_bytes == 0 ? "" : text({", ", plan.shared_bytes, " dynamic shared bytes"}),
-               "."});
+  return text(
+      {subject, plan.grid, plan.grid.count() == 1 ? " block of " : " blocks of ", plan.block,
+       " threads",
+       plan.shared_bytes == 0 ? "" : text({", ", plan.shared_bytes, " dynamic shared bytes"}),
+       "."});
 }
 
 inline const char* provenance_note(limits_source source) {
@@ -91,8 +94,8 @@ inline std::string explain(const launch_plan& plan) {
   std::string lines = detail::summarise(plan);
   if (plan.empty()) return lines;
 
-  lines += text({"\nOccupancy ", detail::occupancy_percent(plan), "%: ",
-                 counted(plan.blocks_per_sm, "block"), " per SM, limited by ",
+  lines += text({"\nOccupancy ", detail::occupancy_percent(plan),
+                 "%: ", counted(plan.blocks_per_sm, "block"), " per SM, limited by ",
                  detail::limiting_resources(plan), "."});
   for (const detail::resource_limit& limit : detail::resource_limits(plan)) {
     lines += text({"\n  ", limit.name, ": ", limit.arithmetic, ", room for ",
@@ -100,10 +103,11 @@ inline std::string explain(const launch_plan& plan) {
   }
 
   const std::int64_t wave = std::int64_t{plan.blocks_per_sm} * plan.gpu.sm_count;
-  lines += text({"\nA wave on ", counted(plan.gpu.sm_count, "SM"), " is ", counted(wave, "block"),
-                 "; the grid takes ",
-                 counted(detail::ceil_div(plan.grid.count(), detail::larger<std::int64_t>(wave, 1)), "wave"),
-                 "."});
+  lines += text(
+      {"\nA wave on ", counted(plan.gpu.sm_count, "SM"), " is ", counted(wave, "block"),
+       "; the grid takes ",
+       counted(detail::ceil_div(plan.grid.count(), detail::larger<std::int64_t>(wave, 1)), "wave"),
+       "."});
   return lines + detail::provenance_note(plan.gpu.source);
 }
 

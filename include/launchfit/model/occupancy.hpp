@@ -19,7 +19,8 @@ constexpr int registers_per_warp(int registers_per_thread) {
 }
 
 /// What a block counts against the GPU's limit. Registers come in whole granules per warp, and the
-/// check assumes as many warps in each sub-partition: 33 registers allow 768 threads in 32K, not 992.
+/// check assumes as many warps in each sub-partition: 33 registers allow 768 threads in 32K, not
+/// 992.
 constexpr int registers_per_block(int registers_per_thread, int threads) {
   return registers_per_warp(registers_per_thread) * round_up(warps_in(threads), sub_partitions);
 }
@@ -36,7 +37,7 @@ constexpr int blocks_by_threads(const device_limits& gpu, int threads) {
 }
 
 constexpr int blocks_by_registers(const device_limits& gpu, int registers, int threads) {
-  if (registers == 0) return unlimited;
+  if (registers_per_warp(registers) == 0) return unlimited;
   if (registers_per_block(registers, threads) > gpu.registers_per_block) return 0;
   // GP100 has two sub-partitions, yet launches only what would also fit the other Pascals' four.
   const int partitions = gpu.sm == 60 ? 2 : sub_partitions;

@@ -10,8 +10,8 @@ namespace detail {
 
 inline launch_plan make_plan(const kernel_fit& fit, const request& work, const decision& shape,
                              plan_owner owner = {}) {
-  return {narrow(shape.grid),
-          narrow(shape.block),
+  return {shape.grid,
+          shape.block,
           static_cast<std::size_t>(shape.shared_bytes),
           shape.blocks_per_sm,
           kernel_name(fit, work),
@@ -56,7 +56,8 @@ LAUNCHFIT_NODISCARD inline result<int> try_max_block(const device_limits& gpu,
 }
 
 #if LAUNCHFIT_HAS_EXCEPTIONS
-inline launch_plan plan(const device_limits& gpu, const kernel_resources& kernel, const work& what) {
+inline launch_plan plan(const device_limits& gpu, const kernel_resources& kernel,
+                        const work& what) {
   return detail::value_or_throw(try_plan(gpu, kernel, what));
 }
 

@@ -12,8 +12,8 @@ namespace detail {
 /// A launch's shape, or the shape that came nearest and what stopped it.
 struct decision {
   obstacle refused;
-  extents block;
-  extents grid{0, 0, 0};
+  dims grid{0, 0, 0};
+  dims block;  ///< A pinned block too large to launch may not fit in here; the request has it.
   std::int64_t shared_bytes = 0;
   int blocks_per_sm = 0;
 };
@@ -21,30 +21,31 @@ struct decision {
 /// Completes the launch that has this block.
 inline decision try_block(const kernel_fit& fit, const request& work, const extents& block) {
   decision shape;
-  shape.block = block;
+  shape.block = narrow(block);
   shape.refused = check_threads(fit, work, block);
   if (shape.refused) return shape;
 
-  const dims threads = narrow(block);
-  shape.shared_bytes = dynamic_shared_bytes(work, threads);
-  shape.blocks_per_sm = fit.resident_blocks(static_cast<int>(threads.count()), shape.shared_bytes);
+  shape.shared_bytes = dynamic_shared_bytes(work, shape.block);
+  shape.blocks_per_sm = fit.resident_blocks(static_cast<int>(shape.block.count()), shape.shared_bytes);
   if (shape.blocks_per_sm == 0) {
     shape.refused = {obstacle::shared_memory, 0, shape.shared_bytes};
     return shape;
   }
 
   const std::int64_t wave = std::int64_t{shape.blocks_per_sm} * fit.gpu.sm_count;
-  shape.refused = size_grid_axis(work, 0, block.x, wave, shape.grid.x);
-  if (!shape.refused) shape.refused = size_grid_axis(work, 1, block.y, wave, shape.grid.y);
-  if (!shape.refused) shape.refused = size_grid_axis(work, 2, block.z, wave, shape.grid.z);
-  if (!shape.refused && work.kind == work_kind::strided) trim_strided_grid(work, wave, shape.grid);
+  extents grid;
+  shape.refused = size_grid_axis(work, 0, block.x, wave, grid.x);
+  if (!shape.refused) shape.refused = size_grid_axis(work, 1, block.y, wave, grid.y);
+  if (!shape.refused) shape.refused = size_grid_axis(work, 2, block.z, wave, grid.z);
+  if (!shape.refused && work.kind == work_kind::strided) trim_strided_grid(work, wave, grid);
+  shape.grid = narrow(grid);
   return shape;
 }
 
 /// Tries every permitted block. That is what makes a refusal final: shared_for() and the grid's
 /// limits can rule out any one shape and allow its neighbour.
 LAUNCHFIT_COLD inline decision search_blocks(const kernel_fit& fit, const request& work,
-                                             const extents& preferred) {
+                                             extents preferred) {
   const auto ratio = [](std::int64_t a, std::int64_t b) {
     return larger(a, b) * most_threads_per_block / smaller(a, b);
   };
@@ -53,7 +54,7 @@ LAUNCHFIT_COLD inline decision search_blocks(const kernel_fit& fit, const reques
   const auto rank = [&](const decision& shape) {
     const std::int64_t stage = shape.refused ? -shape.refused.kind : INT64_MIN;
     return std::make_tuple(stage, shape.refused.need,
-                           ratio(narrow(shape.block).count(), narrow(preferred).count()),
+                           ratio(shape.block.count(), narrow(preferred).count()),
                            ratio(shape.block.x, preferred.x), ratio(shape.block.y, preferred.y));
   };
 
@@ -74,7 +75,8 @@ inline decision decide(const kernel_fit& fit, const request& work) {
   const bool pinned = work.block_is_pinned();
   const extents block = pinned ? work.block : preferred_block(fit, work);
   shape = try_block(fit, work, block);
-  if (pinned || (!shape.refused && narrow(block).count() >= fewest_threads(fit, work))) return shape;
+  if (pinned || (!shape.refused && shape.block.count() >= fewest_threads(fit, work)))
+    return shape;
   return search_blocks(fit, work, block);
 }
 

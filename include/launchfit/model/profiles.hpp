@@ -54,8 +54,8 @@ inline result<const profile_entry*> find_profile(const std::string& name) {
   for (const profile_entry& entry : profiles()) {
     if (folded == fold_name(entry.id) || folded == fold_name(entry.limits.name)) return &entry;
   }
-  return status(reason::unknown_profile,
-                text({"No profile is named \"", name, "\". Nearest: ", nearest_profiles(folded), "."}));
+  return status(reason::unknown_profile, text({"No profile is named \"", name,
+                                               "\". Nearest: ", nearest_profiles(folded), "."}));
 }
 
 }  // namespace detail

@@ -22,10 +22,15 @@ inline int most_registers_for(const device_limits& gpu, int threads) {
 class refusal_writer {
  public:
   refusal_writer(const kernel_fit& fit, const request& work, const decision& shape)
-      : fit_(fit), work_(work), shape_(shape), axis_(shape.refused.axis), need_(shape.refused.need) {}
+      : fit_(fit),
+        work_(work),
+        block_(work.block_is_pinned() ? work.block : extents(shape.block)),
+kind_(shape.refused.kind),
+        axis_(shape.refused.axis),
+        need_(shape.refused.need) {}
 
   status write() const {
-    switch (shape_.refused.kind) {
+    switch (kind_) {
       case obstacle::none: break;
       case obstacle::mistake: return mistake();
       case obstacle::architecture: return architecture();
@@ -51,7 +56,7 @@ class refusal_writer {
   }
 
   status refuse_block(reason code, pieces why, pieces fix) const {
-    return refuse(code, {" ", shape_.block, " threads per block"}, why, fix);
+    return refuse(code, {" ", block_, " threads per block"}, why, fix);
   }
 
   std::string use_fewer_threads() const {
@@ -66,7 +71,7 @@ class refusal_writer {
   }
 
   status mistake() const {
-    std::string problem = work_.mistake;
+    std::string problem = text({work_.mistake});
     const std::size_t slot = problem.find('%');
     if (slot != std::string::npos) problem.replace(slot, 1, std::to_string(work_.mistaken_value));
     return {reason::invalid_work,
@@ -80,42 +85,45 @@ class refusal_writer {
                     {"Give first_fit a variant for sm_", fit_.gpu.sm, " as well."});
     }
     return refuse(reason::architecture, {},
-                  {"its body exists only from sm_", sm, " on, and the loaded code was compiled for sm_",
-                   fit_.kernel.compiled_sm, "."},
+                  {"its body exists only from sm_", sm,
+                   " on, and the loaded code was compiled for sm_", fit_.kernel.compiled_sm, "."},
                   {"Compile it for sm_", sm, " or later."});
   }
 
   status no_permitted_block() const {
     if (larger(work_.block.x, work_.min_threads) > most_threads_per_block) {
-      return refuse(reason::block_size, {},
-                    {"it asks for at least ", larger(work_.block.x, work_.min_threads),
-                     " threads per block, and a block may have ", fit_.gpu.max_threads_per_block, "."},
-                    {use_fewer_threads(), "."});
+      return refuse(
+          reason::block_size, {},
+          {"it asks for at least ", larger(work_.block.x, work_.min_threads),
+           " threads per block, and a block may have ", fit_.gpu.max_threads_per_block, "."},
+          {use_fewer_threads(), "."});
     }
-    return refuse(reason::invalid_work, {},
-                  {"no block ", work_.block.x != 0 ? text({"of width ", work_.block.x, " "}) : "",
-                   "that is a ", work_.any_warp_multiple ? "multiple of 32" : "power of two",
-                   " lies within ", caller_range(), "."},
-                  {"Widen the bounds, ", work_.any_warp_multiple ? "" : "add .any_warp_multiple(), ",
-                   "or pin the block with .block()."});
+    return refuse(
+        reason::invalid_work, {},
+        {"no block ", work_.block.x != 0 ? text({"of width ", work_.block.x, " "}) : "",
+         "that is a ", work_.any_warp_multiple ? "multiple of 32" : "power of two", " lies within ",
+         caller_range(), "."},
+        {"Widen the bounds, ", work_.any_warp_multiple ? "" : "add .any_warp_multiple(), ",
+         "or pin the block with .block()."});
   }
 
   status block_axis() const {
     return refuse_block(reason::block_size,
-                        {"the block's ", axis_name(axis_), " size is ", need_, ", and may be at most ",
-                         most_block_threads_on(axis_), "."},
+                        {"the block's ", axis_name(axis_), " size is ", need_,
+                         ", and may be at most ", most_block_threads_on(axis_), "."},
                         {use_fewer_threads(), " in all, with at most 64 along z."});
   }
 
   status block_threads() const {
-    return refuse_block(reason::block_size,
-                        {"that is ", need_, " threads, and a block may have ",
-                         fit_.gpu.max_threads_per_block, "."},
-                        {use_fewer_threads(), "."});
+    return refuse_block(
+        reason::block_size,
+        {"that is ", need_, " threads, and a block may have ", fit_.gpu.max_threads_per_block, "."},
+        {use_fewer_threads(), "."});
   }
 
   status caller_bounds() const {
-    return refuse_block(reason::invalid_work, {"the pinned block lies outside ", caller_range(), "."},
+    return refuse_block(reason::invalid_work,
+                        {"the pinned block lies outside ", caller_range(), "."},
                         {"Drop the bounds or the pin."});
   }
 
@@ -147,53 +155,61 @@ class refusal_writer {
     const std::int64_t fixed = fit_.kernel.static_shared;
     const int limit = fit_.gpu.shared_bytes_opt_in;
     if (need_ == INT64_MAX) {
-      return refuse_block(reason::shared_memory,
-                          {"its dynamic shared memory is negative or overflows 64 bits, and a block "
-                           "may hold ", limit, " bytes."},
-                          {"Check the arithmetic behind the shared modifiers."});
+      return refuse_block(
+          reason::shared_memory,
+          {"its dynamic shared memory is negative or overflows 64 bits, and a block "
+           "may hold ",
+           limit, " bytes."},
+          {"Check the arithmetic behind the shared modifiers."});
     }
     const std::string parts =
         fixed == 0 ? "" : text({" (", fixed, " static + ", need_, " dynamic)"});
     const bool smallest = !work_.block_is_pinned() && need_ != work_.shared_bytes;
-    return refuse(reason::shared_memory,
-                  {smallest || work_.block_is_pinned() ? text({" ", shape_.block, " threads per block"}) : ""},
-                  {smallest ? "even that block needs " : "it needs ", saturating_add(fixed, need_),
-                   " bytes of shared memory", parts, ", and a block may hold ", limit, "."},
-                  {fixed > limit ? "Shrink its static arrays"
-                                 : text({"Use at most ", limit - fixed, " dynamic bytes"}),
-                   ", or give first_fit a variant with a smaller tile."});
+    return refuse(
+        reason::shared_memory,
+        {smallest || work_.block_is_pinned() ? text({" ", block_, " threads per block"})
+                                             : ""},
+        {smallest ? "even that block needs " : "it needs ", saturating_add(fixed, need_),
+         " bytes of shared memory", parts, ", and a block may hold ", limit, "."},
+        {fixed > limit ? "Shrink its static arrays"
+                       : text({"Use at most ", limit - fixed, " dynamic bytes"}),
+         ", or give first_fit a variant with a smaller tile."});
   }
 
   status grid_axis() const {
     const char* const axis = axis_name(axis_);
     const std::int64_t limit = most_grid_blocks_on(axis_);
     if (!work_.counts_items_on(axis_)) {
-      return refuse(reason::grid_size, {},
-                    {"the grid's ", axis, " size is ", need_, ", and may be at most ", limit, "."},
-                    {axis_ == 0 ? "Split the launch." : "Put that count on x, or split the launch."});
+      return refuse(
+          reason::grid_size, {},
+          {"the grid's ", axis, " size is ", need_, ", and may be at most ", limit, "."},
+          {axis_ == 0 ? "Split the launch." : "Put that count on x, or split the launch."});
     }
     return refuse(reason::grid_size, {" ", work_.size, " items"},
-                  {"with blocks of ", shape_.block, " threads the grid's ", axis, " size is ", need_,
-                   ", and may be at most ", limit, "."},
+                  {"with blocks of ", block_, " threads the grid's ", axis, " size is ",
+                   need_, ", and may be at most ", limit, "."},
                   {"Give the kernel a grid-stride loop and use strided(), or split the launch."});
   }
 
   status index_range() const {
-    return refuse(reason::index_overflow, {" ", work_.size, " items"},
-                  {work_.size[axis_], " items plus ", need_, " threads along ", axis_name(axis_),
-                   " pass 2^31, where an int index would wrap."},
-                  {"If the kernel indexes with 64 bits, add .wide_index(); otherwise split the launch."});
+    return refuse(
+        reason::index_overflow, {" ", work_.size, " items"},
+        {work_.size[axis_], " items plus ", need_, " threads along ", axis_name(axis_),
+         " pass 2^31, where an int index would wrap."},
+        {"If the kernel indexes with 64 bits, add .wide_index(); otherwise split the launch."});
   }
 
   const kernel_fit& fit_;
   const request& work_;
-  const decision& shape_;
+  extents block_;
+  obstacle::kind_type kind_;
   int axis_;
   std::int64_t need_;
 };
 
+/// `shape` is a copy, so that the caller may keep its own in registers.
 LAUNCHFIT_COLD inline status refusal(const kernel_fit& fit, const request& work,
-                                     const decision& shape) {
+                                     decision shape) {
   return refusal_writer(fit, work, shape).write();
 }
 

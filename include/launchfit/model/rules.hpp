@@ -61,7 +61,8 @@ template <class Visit>
 void for_each_permitted_block(const kernel_fit& fit, const request& work, Visit visit) {
   if (work.block.x > most_threads_per_block) return;
   const std::int64_t fewest = fewest_threads(fit, work);
-  const int most = static_cast<int>(smaller<std::int64_t>(work.max_threads, most_threads_per_block));
+  const int most =
+      static_cast<int>(smaller<std::int64_t>(work.max_threads, most_threads_per_block));
   const int pinned_x = static_cast<int>(work.block.x);
   const int last_x = pinned_x != 0 ? pinned_x : most;
   const int last_y = work.flat() ? 1 : most;
@@ -73,8 +74,8 @@ void for_each_permitted_block(const kernel_fit& fit, const request& work, Visit 
       for (int z = 1; z <= last_z && x * y * z <= most; z = after(z)) {
         const int threads = x * y * z;
         const bool chosen_power_of_two = is_power_of_two(pinned_x != 0 ? y * z : threads);
-        if (threads < fewest || !(chosen_power_of_two || threads % warp_size == 0)) continue;
-        visit(extents{x, y, z});
+        const bool well_formed = chosen_power_of_two || threads % warp_size == 0;
+        if (well_formed && threads >= fewest) visit(extents{x, y, z});
       }
     }
   }
@@ -86,7 +87,8 @@ inline std::int64_t dynamic_shared_bytes(const request& work, dims block) {
   if ((work.shared_bytes_per_thread | work.shared_bytes_per_warp) != 0) {
     const int threads = static_cast<int>(block.count());
     bytes = saturating_add(bytes, saturating_multiply(work.shared_bytes_per_thread, threads));
-    bytes = saturating_add(bytes, saturating_multiply(work.shared_bytes_per_warp, warps_in(threads)));
+    bytes =
+        saturating_add(bytes, saturating_multiply(work.shared_bytes_per_warp, warps_in(threads)));
   }
   if (work.shared_for) {
     const std::int64_t computed = work.shared_for(block);
@@ -121,7 +123,7 @@ inline obstacle size_grid_axis(const request& work, int axis, std::int64_t block
   const bool items = work.counts_items_on(axis);
   const bool may_shrink = items && work.kind == work_kind::strided;
 
-  blocks = items && block != 1 ? ceil_div(size, block) : size;
+  blocks = items ? blocks_to_cover(size, static_cast<int>(block)) : size;
   if (blocks > most_grid_blocks_on(axis)) {
     if (!may_shrink) return {obstacle::grid_axis, axis, blocks};
     blocks = most_grid_blocks_on(axis);

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <launchfit/model/dims.hpp>
 #include <new>
 #include <type_traits>
@@ -22,6 +23,15 @@ class shared_function {
                   "launchfit: shared_for() stores up to 48 bytes of plain captures; capture larger "
                   "things by reference, or pass std::cref(function)");
     ::new (static_cast<void*>(storage_.bytes)) Function(function);
+  }
+
+  // Written out so that a work is copied member by member, which compilers then optimise away.
+  // As one block of memory, each modifier's copy would stall on the stores just made to it.
+  shared_function(const shared_function& other) { *this = other; }
+  shared_function& operator=(const shared_function& other) {
+    call_ = other.call_;
+    if (call_ != nullptr && this != &other) std::memcpy(&storage_, &other.storage_, capacity);
+    return *this;
   }
 
   explicit operator bool() const { return call_ != nullptr; }

@@ -121,7 +121,7 @@ class work {
     request_.set_size(size);
   }
 
-  work add_shared(std::int64_t detail::request::*total, std::int64_t bytes,
+  work add_shared(std::int64_t detail::request::* total, std::int64_t bytes,
                   const char* negative) const {
     work next = *this;
     next.request_.expect(bytes >= 0, negative, bytes);

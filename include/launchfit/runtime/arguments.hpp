@@ -28,15 +28,17 @@ struct integer_argument {
   integer_argument() = default;
 
   // By value, so that a static constexpr member needs no definition.
-  template <class T, std::enable_if_t<std::is_scalar<T>::value &&
-                                          std::is_convertible<T, Parameter>::value, int> = 0>
+  template <class T,
+            std::enable_if_t<std::is_scalar<T>::value && std::is_convertible<T, Parameter>::value,
+                             int> = 0>
   integer_argument(T number) {
     set(+number);  // The plus turns an enumerator into its integer.
   }
 
   /// std::atomic, std::integral_constant and the like, through their own conversion.
   template <class T, std::enable_if_t<!std::is_scalar<std::decay_t<T>>::value &&
-                                          std::is_convertible<T, Parameter>::value, int> = 0>
+                                          std::is_convertible<T, Parameter>::value,
+                                      int> = 0>
   integer_argument(T&& object) : value(std::forward<T>(object)) {}
 
  private:

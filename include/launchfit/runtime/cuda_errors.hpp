@@ -51,10 +51,11 @@ inline std::string describe_cuda_error(cudaError_t code) {
 LAUNCHFIT_COLD inline status cuda_failure(const std::string& what, cudaError_t code) {
   const std::string cause = describe_cuda_error(code);
   if (is_sticky(code)) {
-    return {reason::earlier_fault,
-            text({what, ":\nearlier work on this GPU faulted with ", cause,
-                  ", and every CUDA call now fails.\nRun under compute-sanitizer to find that work."}),
-            code};
+    return {
+        reason::earlier_fault,
+        text({what, ":\nearlier work on this GPU faulted with ", cause,
+              ", and every CUDA call now fails.\nRun under compute-sanitizer to find that work."}),
+        code};
   }
   if (code == cudaErrorNoDevice || code == cudaErrorInsufficientDriver) {
     return {reason::no_device,
@@ -67,7 +68,8 @@ LAUNCHFIT_COLD inline status cuda_failure(const std::string& what, cudaError_t c
 /// For an error from the launch call itself, which returns a kernel's own fault only when it waits.
 LAUNCHFIT_COLD inline status launch_failure(const std::string& what, cudaError_t code) {
   const char* const blocking = std::getenv("CUDA_LAUNCH_BLOCKING");
-  if (!is_sticky(code) || blocking == nullptr || blocking[0] != '1') return cuda_failure(what, code);
+  if (!is_sticky(code) || blocking == nullptr || blocking[0] != '1')
+    return cuda_failure(what, code);
   return {reason::cuda_failure,
           text({what, ":\nunder CUDA_LAUNCH_BLOCKING, this launch or earlier work faulted with ",
                 describe_cuda_error(code), "."}),

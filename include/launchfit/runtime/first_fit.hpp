@@ -39,7 +39,8 @@ LAUNCHFIT_COLD status no_variant_fits(const Variants& variants) {
   for (const auto& each : variants) {
     reasons += text({"\nVariant ", index++, ": ", try_plan(each.kernel, each.what).message()});
   }
-  return {reason::no_variant, index == 0 ? "first_fit has no variants." : "No variant fits." + reasons};
+  return {reason::no_variant,
+          index == 0 ? "first_fit has no variants." : "No variant fits." + reasons};
 }
 
 LAUNCHFIT_END_RUNTIME
@@ -49,7 +50,8 @@ LAUNCHFIT_BEGIN_RUNTIME
 
 /// Takes an array or a container of `variant`s, best first. It passes over one that exceeds the
 /// GPU's limits or was not compiled for it. Malformed work is an error, not a reason to move on.
-template <class Variants, class Kernel = decltype(std::begin(std::declval<const Variants&>())->kernel)>
+template <class Variants,
+          class Kernel = decltype(std::begin(std::declval<const Variants&>())->kernel)>
 LAUNCHFIT_NODISCARD result<variant_choice<Kernel>> try_first_fit(const Variants& variants) {
   int index = -1;
   for (const kernel_variant<Kernel>& each : variants) {
@@ -64,7 +66,8 @@ LAUNCHFIT_NODISCARD result<variant_choice<Kernel>> try_first_fit(const Variants&
     const detail::decision shape = detail::decide(entry->fit, request);
     if (shape.refused && shape.refused.kind != detail::obstacle::mistake) continue;
     if (!detail::prepare(*entry, request, shape, failure)) return failure;
-    return variant_choice<Kernel>{index, each.kernel, detail::make_live_plan(*entry, request, shape)};
+    return variant_choice<Kernel>{index, each.kernel,
+                                  detail::make_live_plan(*entry, request, shape)};
   }
   return detail::no_variant_fits(variants);
 }

@@ -45,18 +45,20 @@ inline std::string name_by_address(const void* kernel) {
   return name;
 }
 
-inline status unreadable_kernel(const std::string& name, const device_limits& gpu, cudaError_t code) {
+inline status unreadable_kernel(const std::string& name, const device_limits& gpu,
+                                cudaError_t code) {
   const std::string what = text({name, " cannot launch on ", describe(gpu)});
   // Before CUDA 10.1 a missing image was reported as an invalid function.
   if (code != cudaErrorNoKernelImageForDevice && code != cudaErrorInvalidDeviceFunction) {
     return cuda_failure(what, code);
   }
-  return {reason::no_kernel_code,
-          text({what, ":\nthe program holds no code for it that runs on sm_", gpu.sm,
-                code == cudaErrorInvalidDeviceFunction ? ", or it is not a __global__ function" : "",
-                ".\nCompile with -gencode arch=compute_", gpu.sm, ",code=sm_", gpu.sm,
-                ", or add ", gpu.sm, " to CMAKE_CUDA_ARCHITECTURES."}),
-          code};
+  return {
+      reason::no_kernel_code,
+      text({what, ":\nthe program holds no code for it that runs on sm_", gpu.sm,
+            code == cudaErrorInvalidDeviceFunction ? ", or it is not a __global__ function" : "",
+            ".\nCompile with -gencode arch=compute_", gpu.sm, ",code=sm_", gpu.sm, ", or add ",
+            gpu.sm, " to CMAKE_CUDA_ARCHITECTURES."}),
+      code};
 }
 
 /// Asks the driver, so that a GPU newer than our model still gets true answers.
@@ -78,7 +80,8 @@ inline cudaError_t read_fit(const void* kernel, const cudaFuncAttributes& attrib
   // The attribute is the lesser of the launch bounds and what registers allow. The occupancy API
   // ignores launch bounds, so if it has room for one thread more, the bounds are the limit.
   const int driver_most = attributes.maxThreadsPerBlock;
-  const bool bounded = driver_most < gpu.max_threads_per_block && driver_blocks(driver_most + 1) > 0;
+  const bool bounded =
+      driver_most < gpu.max_threads_per_block && driver_blocks(driver_most + 1) > 0;
   if (bounded) resources.max_threads = driver_most;
 
   fit = tabulate_fit(gpu, resources, [&](int threads) {
@@ -93,7 +96,7 @@ LAUNCHFIT_COLD inline status read_kernel(kernel_entry& entry, const char* given_
   const void* const kernel = entry.key.kernel;
   if (kernel == nullptr) return {reason::invalid_argument, "The kernel is a null pointer."};
   const result<const device_entry*> found = find_device(entry.key.device);
-  if (!found.ok()) return status(found);
+  if (!found.ok()) return {found};
   const device_entry& gpu = **found;
 
   const pending_error_guard guarded;
@@ -101,7 +104,8 @@ LAUNCHFIT_COLD inline status read_kernel(kernel_entry& entry, const char* given_
   cudaError_t code = guarded(cudaFuncGetAttributes(&attributes, kernel));
   if (code == cudaSuccess) code = guarded(read_fit(kernel, attributes, gpu.effective, entry.fit));
   if (code != cudaSuccess) {
-    return unreadable_kernel(given_name != nullptr ? given_name : name_by_address(kernel), gpu.real, code);
+    return unreadable_kernel(given_name != nullptr ? given_name : name_by_address(kernel), gpu.real,
+                             code);
   }
 
   const char* symbol = nullptr;
@@ -109,7 +113,8 @@ LAUNCHFIT_COLD inline status read_kernel(kernel_entry& entry, const char* given_
   entry.name = named ? short_kernel_name(symbol) : name_by_address(kernel);
   entry.fit.name = entry.name.c_str();
   entry.shared_allowed = attributes.maxDynamicSharedSizeBytes;
-  entry.shared_ceiling = gpu.real.shared_bytes_opt_in - static_cast<int>(attributes.sharedSizeBytes);
+  entry.shared_ceiling =
+      gpu.real.shared_bytes_opt_in - static_cast<int>(attributes.sharedSizeBytes);
   entry.log = environment().log;
   return {};
 }

@@ -12,7 +12,8 @@ template <class... Arguments>
 status submit_arguments(kernel_handle kernel, work_or_plan shape, cudaStream_t stream,
                         Arguments&... arguments) {
   argument_list<sizeof...(Arguments)> list{arguments...};
-  if (list.lossy.position != 0) return refuse_argument(kernel.address(), shape.given_name(), list.lossy);
+  if (list.lossy.position != 0)
+    return refuse_argument(kernel.address(), shape.given_name(), list.lossy);
   return shape.submit(kernel.address(), stream, list.addresses);
 }
 
@@ -25,14 +26,15 @@ LAUNCHFIT_BEGIN_RUNTIME
 /// that was already pending stays pending, and is not reported here.
 template <class... Parameters>
 LAUNCHFIT_NODISCARD status try_launch(void (*kernel)(Parameters...), detail::work_or_plan shape,
-                                      cudaStream_t stream, detail::argument<Parameters>... arguments) {
+                                      cudaStream_t stream,
+                                      detail::argument<Parameters>... arguments) {
   return detail::submit_arguments(kernel, shape, stream, arguments...);
 }
 
 /// For a kernel known only by its address. As in cudaLaunchKernel, `arguments` holds the address of
 /// a value for each parameter, and nothing can check their types.
-LAUNCHFIT_NODISCARD inline status try_launch(const void* kernel, detail::work_or_plan shape, cudaStream_t stream,
-                                      void** arguments = nullptr) {
+LAUNCHFIT_NODISCARD inline status try_launch(const void* kernel, detail::work_or_plan shape,
+                                             cudaStream_t stream, void** arguments = nullptr) {
   return shape.submit(kernel, stream, arguments);
 }
 
@@ -50,7 +52,8 @@ void launch(void (*kernel)(Parameters...), detail::work_or_plan shape, cudaStrea
   throw_if_failed(detail::submit_arguments(kernel, shape, stream, arguments...));
 }
 
-inline void launch(const void* kernel, detail::work_or_plan shape, cudaStream_t stream, void** arguments = nullptr) {
+inline void launch(const void* kernel, detail::work_or_plan shape, cudaStream_t stream,
+                   void** arguments = nullptr) {
   throw_if_failed(shape.submit(kernel, stream, arguments));
 }
 

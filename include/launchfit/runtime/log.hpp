@@ -21,8 +21,8 @@ struct plan_key {
   std::size_t shared_bytes;
 
   std::uint64_t hash() const {
-    return reinterpret_cast<std::uintptr_t>(owner.kernel) + static_cast<std::uint64_t>(grid.count()) +
-           (shared_bytes << 16U);
+    return reinterpret_cast<std::uintptr_t>(owner.kernel) +
+           static_cast<std::uint64_t>(grid.count()) + (shared_bytes << 16U);
   }
   bool operator==(const plan_key& other) const {
     return owner.kernel == other.owner.kernel && owner.device == other.owner.device &&
@@ -45,9 +45,9 @@ LAUNCHFIT_COLD inline void log_plan(const launch_plan& plan) {
   const logged_plan* const ours = entry.get();
   if (seen.insert(std::move(entry)) != ours) return;
 
-  std::string line = text({"launchfit: ", summarise(plan), " ", plan.kernel.registers,
-                           " registers, occupancy ", occupancy_percent(plan), "%, limited by ",
-                           limiting_resources(plan), ".\n"});
+  std::string line =
+      text({"launchfit: ", summarise(plan), " ", plan.kernel.registers, " registers, occupancy ",
+            occupancy_percent(plan), "%, limited by ", limiting_resources(plan), ".\n"});
   if (++count == most_logged_plans) {
     line += text({"launchfit: ", most_logged_plans, " plans were logged; later ones are not.\n"});
   }

@@ -29,8 +29,8 @@ inline launch_plan make_live_plan(const kernel_entry& entry, const request& work
 }
 
 LAUNCHFIT_COLD inline status opt_in_failure(const kernel_entry& entry, const request& work,
-                                            const decision& shape, cudaError_t code) {
-  return cuda_failure(text({kernel_name(entry.fit, work), " cannot opt in to ", shape.shared_bytes,
+                                            std::int64_t bytes, cudaError_t code) {
+  return cuda_failure(text({kernel_name(entry.fit, work), " cannot opt in to ", bytes,
                             " bytes of shared memory on ", describe(entry.fit.gpu)}),
                       code);
 }
@@ -45,11 +45,21 @@ inline bool prepare(kernel_entry& entry, const request& work, const decision& sh
   }
   const cudaError_t code = allow_shared(entry, shape.shared_bytes);
   if (code != cudaSuccess) {
-    failure = opt_in_failure(entry, work, shape, code);
+    failure = opt_in_failure(entry, work, shape.shared_bytes, code);
     return false;
   }
   if (entry.log) log_plan(make_live_plan(entry, work, shape));
   return true;
+}
+
+/// Sets `failure` if there is no plan.
+LAUNCHFIT_FLATTEN inline launch_plan plan_on_current_device(const void* kernel, const request& work,
+                                                            status& failure) {
+  kernel_entry* const entry = find_kernel(kernel, work.name, failure);
+  if (entry == nullptr) return {};
+  const decision shape = decide(entry->fit, work);
+  if (!prepare(*entry, work, shape, failure)) return {};
+  return make_live_plan(*entry, work, shape);
 }
 
 LAUNCHFIT_END_RUNTIME
@@ -61,12 +71,9 @@ LAUNCHFIT_BEGIN_RUNTIME
 LAUNCHFIT_NODISCARD inline result<launch_plan> try_plan(kernel_handle kernel, const work& what,
                                                         cudaStream_t /*stream*/ = nullptr) {
   status failure;
-  const detail::request& request = detail::request_of(what);
-  detail::kernel_entry* const entry = detail::find_kernel(kernel.address(), request.name, failure);
-  if (entry == nullptr) return failure;
-  const detail::decision shape = detail::decide(entry->fit, request);
-  if (!detail::prepare(*entry, request, shape, failure)) return failure;
-  return detail::make_live_plan(*entry, request, shape);
+  const launch_plan made = detail::plan_on_current_device(kernel.address(), detail::request_of(what), failure);
+  if (!failure.ok()) return failure;
+  return made;
 }
 
 /// The largest legal block without dynamic shared memory. It is seldom the fastest.
@@ -86,8 +93,11 @@ LAUNCHFIT_NODISCARD inline result<kernel_resources> try_resources(kernel_handle 
 }
 
 #if LAUNCHFIT_HAS_EXCEPTIONS
-inline launch_plan plan(kernel_handle kernel, const work& what, cudaStream_t stream = nullptr) {
-  return detail::value_or_throw(try_plan(kernel, what, stream));
+inline launch_plan plan(kernel_handle kernel, const work& what, cudaStream_t /*stream*/ = nullptr) {
+  status failure;
+  launch_plan made = detail::plan_on_current_device(kernel.address(), detail::request_of(what), failure);
+  throw_if_failed(failure);
+  return made;
 }
 
 inline int max_block(kernel_handle kernel) { return detail::value_or_throw(try_max_block(kernel)); }

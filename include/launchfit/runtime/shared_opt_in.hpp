@@ -13,7 +13,8 @@ LAUNCHFIT_COLD inline cudaError_t raise_shared_limit(kernel_entry& entry) {
   const pending_error_guard guarded;
   const cudaError_t code = guarded(cudaFuncSetAttribute(
       entry.key.kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, entry.shared_ceiling));
-  if (code == cudaSuccess) entry.shared_allowed.store(entry.shared_ceiling, std::memory_order_release);
+  if (code == cudaSuccess)
+    entry.shared_allowed.store(entry.shared_ceiling, std::memory_order_release);
   return code;
 }
 

@@ -42,10 +42,12 @@ constexpr bool may_convert() {
 }
 
 template <class Parameter, class... Parameters, class Argument, class... Arguments, int Position>
-struct first_mismatch<type_list<Parameter, Parameters...>, type_list<Argument, Arguments...>, Position>
-    : std::conditional_t<may_convert<Argument, Parameter>(),
-                         first_mismatch<type_list<Parameters...>, type_list<Arguments...>, Position + 1>,
-                         found_mismatch<wrong_argument<Position, std::decay_t<Argument>, Parameter>>> {};
+struct first_mismatch<type_list<Parameter, Parameters...>, type_list<Argument, Arguments...>,
+                      Position>
+    : std::conditional_t<
+          may_convert<Argument, Parameter>(),
+          first_mismatch<type_list<Parameters...>, type_list<Arguments...>, Position + 1>,
+          found_mismatch<wrong_argument<Position, std::decay_t<Argument>, Parameter>>> {};
 
 template <class Parameters, class... Arguments>
 using mismatch = typename first_mismatch<Parameters, type_list<Arguments...>>::type;

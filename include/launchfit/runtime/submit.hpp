@@ -17,13 +17,13 @@ LAUNCHFIT_COLD inline bool restore_shared_limit(kernel_entry& entry, std::int64_
 }
 
 LAUNCHFIT_COLD inline status rejected_launch(const kernel_entry& entry, const request& work,
-                                             const decision& shape, cudaError_t code) {
-  return launch_failure(text({kernel_name(entry.fit, work), " did not launch as ", shape.grid,
-                              " blocks of ", shape.block, " threads on ", describe(entry.fit.gpu)}),
+                                             dims grid, dims block, cudaError_t code) {
+  return launch_failure(text({kernel_name(entry.fit, work), " did not launch as ", grid,
+                              " blocks of ", block, " threads on ", describe(entry.fit.gpu)}),
                         code);
 }
 
-inline status submit_to(kernel_entry& entry, const request& work, cudaStream_t stream,
+LAUNCHFIT_FLATTEN inline status submit_to(kernel_entry& entry, const request& work, cudaStream_t stream,
                         void** arguments) {
   status outcome;
   const decision shape = decide(entry.fit, work);
@@ -31,7 +31,7 @@ inline status submit_to(kernel_entry& entry, const request& work, cudaStream_t s
 
   const pending_error_guard guarded;
   const auto enqueue = [&] {
-    return cudaLaunchKernel(entry.key.kernel, narrow(shape.grid), narrow(shape.block), arguments,
+    return cudaLaunchKernel(entry.key.kernel, shape.grid, shape.block, arguments,
                             static_cast<std::size_t>(shape.shared_bytes), stream);
   };
   cudaError_t code = enqueue();
@@ -42,11 +42,12 @@ inline status submit_to(kernel_entry& entry, const request& work, cudaStream_t s
     guarded(code);
     code = enqueue();  // The same shape: a launch never falls back to another.
   }
-  if (guarded(code) != cudaSuccess) outcome = rejected_launch(entry, work, shape, code);
+  if (guarded(code) != cudaSuccess) outcome = rejected_launch(entry, work, shape.grid, shape.block, code);
   return outcome;
 }
 
-inline status submit_work(const void* kernel, const work& what, cudaStream_t stream, void** arguments) {
+inline status submit_work(const void* kernel, const work& what, cudaStream_t stream,
+                          void** arguments) {
   const request& work = request_of(what);
   status failure;
   if (work.empty() && work.mistake == nullptr) return failure;
@@ -58,17 +59,17 @@ inline status submit_work(const void* kernel, const work& what, cudaStream_t str
 LAUNCHFIT_COLD inline status foreign_plan(const kernel_entry& entry, const launch_plan& plan) {
   const plan_owner& owner = plan.owner;
   const std::string origin =
-      owner.kernel == nullptr            ? "it was not made for a kernel on a live GPU"
-      : owner.kernel != entry.key.kernel ? text({"it was made for another kernel, ", plan.name})
-                                         : text({"it was made for GPU ", owner.device, ", ",
-                                                 describe(plan.gpu), ", and GPU ", entry.key.device,
-                                                 " is current"});
+      owner.kernel == nullptr ? "it was not made for a kernel on a live GPU"
+      : owner.kernel != entry.key.kernel
+          ? text({"it was made for another kernel, ", plan.name})
+          : text({"it was made for GPU ", owner.device, ", ", describe(plan.gpu), ", and GPU ",
+                  entry.key.device, " is current"});
   return {reason::foreign_plan, text({entry.name, " cannot launch with this plan:\n", origin,
                                       ".\nPlan this kernel while this GPU is current."})};
 }
 
 inline status submit_plan(const void* kernel, const launch_plan& plan, cudaStream_t stream,
-                     void** arguments) {
+                          void** arguments) {
   status failure;
   kernel_entry* const entry = find_kernel(kernel, nullptr, failure);
   if (entry == nullptr) return failure;
@@ -94,7 +95,9 @@ class work_or_plan {
                   "launchfit: the second argument is a work, such as cover(n), or a launch_plan");
   }
 
-  const char* given_name() const { return work_ != nullptr ? request_of(*work_).name : plan_->name; }
+  const char* given_name() const {
+    return work_ != nullptr ? request_of(*work_).name : plan_->name;
+  }
 
   status submit(const void* kernel, cudaStream_t stream, void** arguments) const {
     return work_ != nullptr ? submit_work(kernel, *work_, stream, arguments)
@@ -110,9 +113,11 @@ LAUNCHFIT_COLD inline status refuse_argument(const void* kernel, const char* nam
                                              const lossy_argument& lossy) {
   status ignored;
   const kernel_entry* const entry = name == nullptr ? find_kernel(kernel, name, ignored) : nullptr;
-  const std::string who = name != nullptr ? name : entry != nullptr ? entry->name : name_by_address(kernel);
-  return {reason::invalid_argument,
-          text({who, " cannot launch:\n", lossy.describe(), "\nWiden the parameter, or split the work."})};
+  const std::string who = name != nullptr    ? name
+                          : entry != nullptr ? entry->name
+                                             : name_by_address(kernel);
+  return {reason::invalid_argument, text({who, " cannot launch:\n", lossy.describe(),
+                                          "\nWiden the parameter, or split the work."})};
 }
 
 LAUNCHFIT_END_RUNTIME

@@ -30,7 +30,8 @@ template <class T>
 LAUNCHFIT_NODISCARD status upsample_bilinear(
     const typename detail::upsample_library<T>::input_view& input, const tensor_view<T>& output,
     const upsample_options& options = {}, cudaStream_t stream = nullptr) {
-  return detail::upsample_library<T>::forward(input, output, options, detail::library_stream(stream));
+  return detail::upsample_library<T>::forward(input, output, options,
+                                              detail::library_stream(stream));
 }
 
 LAUNCHFIT_END_RUNTIME

@@ -1,0 +1,77 @@
+"""Runs clang-tidy on every file of a build, CUDA files included.
+
+clang does not take nvcc's flags, so each command is reduced to its includes, macros and standard.
+"""
+
+import argparse
+import json
+import os
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def expand_option_files(words: list[str], directory: Path) -> list[str]:
+    """Inlines the files in which CMake's Makefiles pass include paths to nvcc."""
+    expanded: list[str] = []
+    rest = iter(words)
+    for word in rest:
+        if word == "--options-file":
+            expanded += shlex.split((directory / next(rest)).read_text())
+        else:
+            expanded.append(word)
+    return expanded
+
+
+def clang_flags(entry: dict[str, str]) -> list[str]:
+    words = expand_option_files(shlex.split(entry["command"]), Path(entry["directory"]))
+    flags: list[str] = []
+    rest = iter(words)
+    for word in rest:
+        if word == "-isystem":
+            flags += [word, next(rest)]
+        elif word.startswith("-isystem="):
+            flags += word.split("=", 1)
+        elif word.startswith(("-I", "-D", "-std=", "-fno-exceptions")):
+            flags.append(word)
+    if entry["file"].endswith(".cu"):
+        nvcc = next(word for word in words if word.endswith("nvcc"))
+        toolkit = Path(nvcc).resolve().parent.parent
+        flags += ["-x", "cuda", "--cuda-host-only", f"--cuda-path={toolkit}", "-nocudalib"]
+        flags += ["-Wno-unknown-cuda-version", "-isystem", f"{toolkit}/include/cccl"]
+        flags += ["-isystem", str(ROOT / ".ci" / "clang_cuda")]
+    return flags
+
+
+def lint(file: str, flags: list[str]) -> bool:
+    command = ["clang-tidy", "--quiet", file, "--", *flags]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    if result.returncode != 0:
+        print(result.stdout + result.stderr, flush=True)
+    return result.returncode == 0
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path, help="a folder with compile_commands.json")
+    parser.add_argument("only", nargs="*", help="lint only files whose path holds one of these")
+    arguments = parser.parse_args()
+
+    entries = json.loads((arguments.build / "compile_commands.json").read_text())
+    files = {
+        entry["file"]: clang_flags(entry)
+        for entry in entries
+        if not arguments.only or any(part in entry["file"] for part in arguments.only)
+    }
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        clean = list(pool.map(lint, files.keys(), files.values()))
+    print(f"clang-tidy: {sum(clean)} of {len(clean)} files are clean")
+    return 0 if clean and all(clean) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
