@@ -40,6 +40,7 @@ int run(int argc, char** argv) {
   benchmark::AddCustomContext("gpu", launchfit::device().name);
   bench::register_launch_cost();
   bench::register_policies(sweep_file);
+  bench::register_upsample();
   benchmark::RunSpecifiedBenchmarks();
   return 0;
 }

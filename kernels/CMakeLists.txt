@@ -1,4 +1,4 @@
-add_library(launchfit_kernels STATIC upsample/upsample.cu upsample/geometry.cpp)
+add_library(launchfit_kernels STATIC upsample/upsample.cu upsample/arguments.cpp)
 add_library(launchfit::kernels ALIAS launchfit_kernels)
 target_link_libraries(launchfit_kernels PUBLIC launchfit::launchfit)
 target_include_directories(launchfit_kernels
@@ -11,6 +11,14 @@ set_target_properties(launchfit_kernels PROPERTIES
   CXX_VISIBILITY_PRESET hidden
   CUDA_VISIBILITY_PRESET hidden)
 launchfit_configure(launchfit_kernels 14)
+
+# CUB comes with CUDA 11 and later, and sets the standard for the code that uses it.
+if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 11)
+  target_sources(launchfit_kernels PRIVATE reduce/reduce.cu)
+  if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8)
+    set_target_properties(launchfit_kernels PROPERTIES CUDA_STANDARD 17)
+  endif()
+endif()
 
 # A parent project that uses only the headers does not pay for compiling these.
 if(NOT top_level AND NOT LAUNCHFIT_INSTALL)

@@ -99,20 +99,15 @@ void register_group(const std::string& group, const std::vector<workload>& loads
   for (const workload& load : loads) {
     for (const launchfit::dims size : sizes) {
       const std::string name = text({"policy/", group, "/", load.name, "/", size.x, "x", size.y});
-      benchmark::RegisterBenchmark(
-          name.c_str(),
-          [=](benchmark::State& state) { run_case(state, *lab, load, size, *ratios); })
-          ->Iterations(1)
-          ->UseManualTime()
-          ->Unit(benchmark::kMicrosecond);
+      benchmark::RegisterBenchmark(name.c_str(), [=](benchmark::State& state) {
+        run_case(state, *lab, load, size, *ratios);
+      });
     }
   }
   for (const char* policy :
        {"launchfit", "fixed_1024", "fixed_512", "fixed_256", "occupancy_api"}) {
     const std::string name = text({"policy/", group, "/summary/", policy});
-    benchmark::RegisterBenchmark(name.c_str(), [=](benchmark::State& state) {
-      summarise(state, (*ratios)[policy]);
-    })->Iterations(1);
+    add_single_run(name, [=](benchmark::State& state) { summarise(state, (*ratios)[policy]); });
   }
 }
 
@@ -121,6 +116,7 @@ void register_group(const std::string& group, const std::vector<workload>& loads
 void register_policies(const std::string& sweep_file) {
   const auto lab = std::make_shared<laboratory>(sweep_file);
   register_group("design", design_workloads(), lab);
+  register_group("held_out", held_out_workloads(), lab);
 }
 
 }  // namespace bench

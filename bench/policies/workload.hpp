@@ -28,4 +28,7 @@ struct workload {
 /// The kernels on whose timings the policy was designed.
 std::vector<workload> design_workloads();
 
+/// Kernels that had no say in the policy, and so show how it does on new ones.
+std::vector<workload> held_out_workloads();
+
 }  // namespace bench

@@ -80,8 +80,8 @@ upsampled upsample_and_check(const image& picture) {
             << enlarged.height << ". It matches the host reference: the largest difference is "
             << worst << " of 255.\n";
 
-  const auto launched =
-      lf::detail::upsample_library<float>::forward_variant(input_view, output_view);
+  const auto launched = lf::detail::upsample_library<float>::variant_for(
+      lf::device(), lf::detail::direction::forward, input_view, output_view);
   return {enlarged, {lf::resources(launched.kernel), launched.what}};
 }
 

@@ -67,4 +67,13 @@ void upsample_bilinear(const lf::tensor_view<In>& input, const lf::tensor_view<d
                       [](double from, double& to, double weight) { to += weight * from; });
 }
 
+/// Adds the transpose of the resampling, applied to `grad_output`, to `grad_input`.
+template <class Real, class Out>
+void upsample_bilinear_backward(const lf::tensor_view<Out>& grad_output,
+                                const lf::tensor_view<double>& grad_input,
+                                const lf::upsample_options& options = {}) {
+  for_each_term<Real>(grad_input, grad_output, options,
+                      [](double& to, double from, double weight) { to += weight * from; });
+}
+
 }  // namespace reference

@@ -1,74 +1,69 @@
-#include <launchfit/kernels/upsample.hpp>
-#include <launchfit/launchfit.hpp>
-
-#include "kernels/upsample/geometry.hpp"
+#include "kernels/upsample/arguments.hpp"
+#include "kernels/upsample/dispatch.hpp"
+#include "kernels/upsample/elementwise.hpp"
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
 namespace {
 
-/// The two input samples on either side of an output sample, and the second one's weight.
-struct taps {
-  std::int64_t low;
-  std::int64_t high;
-  float weight;
-};
-
-__device__ taps taps_of(std::int64_t index, float ratio, bool align_corners, std::int64_t length) {
-  const auto at = static_cast<float>(index);
-  const float x = align_corners ? ratio * at : fmaxf(0, fmaf(ratio, at + 0.5F, -0.5F));
-  const std::int64_t low = min(static_cast<std::int64_t>(x), length - 1);
-  return {low, min(low + 1, length - 1), low + 1 < length ? x - static_cast<float>(low) : 0};
+template <template <class> class Element, class T>
+status for_each_element(const resampling<T>& job, cudaStream_t stream) {
+  const nchw& size = job.target.size;
+  return try_for_each(size.w, size.h, size.n * size.c, stream, Element<T>{job});
 }
 
-__global__ void upsample_pixels(tensor_view<const float> in, tensor_view<float> out, float ratio_h,
-                                float ratio_w, bool align_corners) {
-  const std::int64_t x = thread_index(axis::x);
-  const std::int64_t y = thread_index(axis::y);
-  if (x >= out.size.w || y >= out.size.h) return;
-  const taps columns = taps_of(x, ratio_w, align_corners, in.size.w);
-  const taps rows = taps_of(y, ratio_h, align_corners, in.size.h);
-
-  for (std::int64_t n = 0; n < out.size.n; ++n) {
-    for (std::int64_t c = 0; c < out.size.c; ++c) {
-      const auto blend_row = [&](std::int64_t row) {
-        const float* const line = in.data + n * in.stride.n + c * in.stride.c + row * in.stride.h;
-        return (1 - columns.weight) * line[columns.low * in.stride.w] +
-               columns.weight * line[columns.high * in.stride.w];
-      };
-      out.data[n * out.stride.n + c * out.stride.c + y * out.stride.h + x * out.stride.w] =
-          (1 - rows.weight) * blend_row(rows.low) + rows.weight * blend_row(rows.high);
-    }
-  }
+template <class T>
+status copy(const resampling<T>& job, cudaStream_t stream) {
+  if (!are_dense_alike(job)) return for_each_element<copy_element>(job, stream);
+  const std::size_t bytes = sizeof(T) * static_cast<std::size_t>(element_count(job.target.size));
+  const pending_error_guard guarded;
+  const cudaError_t code =
+      guarded(cudaMemcpyAsync(job.target.data, job.source.data, bytes, cudaMemcpyDefault, stream));
+  return code == cudaSuccess ? status() : cuda_failure("upsample_bilinear cannot copy", code);
 }
-
-work pixels_of(const nchw& size) { return cover(size.w, size.h).wide_index(); }
 
 }  // namespace
 
 template <class T>
-status upsample_library<T>::forward(const input_view& input, const tensor_view<T>& output,
-                                    const upsample_options& options, cudaStream_t stream) {
-  status valid = check_upsample({input.data, input.size, input.stride},
-                                {output.data, output.size, output.stride}, options);
-  if (!valid.ok() || output.size.n == 0) return valid;
-  const bool align = options.align_corners;
-  const bool copies = input.size.h == output.size.h && input.size.w == output.size.w;
-  const float ratio_h =
-      copies ? 1 : sample_ratio(input.size.h, output.size.h, align, options.scale_h);
-  const float ratio_w =
-      copies ? 1 : sample_ratio(input.size.w, output.size.w, align, options.scale_w);
-  return try_launch(upsample_pixels, pixels_of(output.size), stream, input, output, ratio_h,
-                    ratio_w, align);
+status upsample_library<T>::run(direction way, const source_view& source,
+                                const tensor_view<T>& target, const upsample_options& options,
+                                cudaStream_t stream) {
+  status valid =
+      way == direction::forward
+          ? check_resampling("upsample_bilinear", {"input", source}, {"output", target}, options)
+          : check_resampling("upsample_bilinear_backward", {"grad_output", source},
+                             {"grad_input", target}, options);
+  if (!valid.ok() || target.size.n == 0) return valid;
+
+  const resampling<T> job = describe_resampling(way, source, target, options);
+  if (source.size.h == target.size.h && source.size.w == target.size.w) return copy(job, stream);
+  if (!can_be_tiled(job)) {
+    return way == direction::forward ? for_each_element<forward_element>(job, stream)
+                                     : for_each_element<backward_element>(job, stream);
+  }
+
+  const result<device_limits> gpu = try_device();
+  if (!gpu.ok()) return {gpu};
+  const tiled_launch<T> chosen = choose_launch(*gpu, way, job);
+  return try_launch(chosen.kernel, chosen.what, stream, chosen.job);
 }
 
 template <class T>
-kernel_variant<const void*> upsample_library<T>::forward_variant(const input_view& /*input*/,
-                                                                 const tensor_view<T>& output) {
-  return {kernel_handle(upsample_pixels).address(), pixels_of(output.size)};
+kernel_variant<const void*> upsample_library<T>::variant_for(const device_limits& gpu,
+                                                             direction way,
+                                                             const source_view& source,
+                                                             const tensor_view<T>& target) {
+  const tiled_launch<T> chosen =
+      choose_launch(gpu, way, describe_resampling(way, source, target, {}));
+  return {kernel_handle(chosen.kernel).address(), chosen.what};
 }
 
 template struct upsample_library<float>;
+template struct upsample_library<double>;
+template struct upsample_library<__half>;
+#if LAUNCHFIT_HAS_BFLOAT16
+template struct upsample_library<__nv_bfloat16>;
+#endif
 
 }  // namespace detail
 LAUNCHFIT_END_NAMESPACE

@@ -1,5 +1,5 @@
 launchfit_tests(gpu
-  SOURCES coverage_test.cu occupancy_test.cu process_test.cu resources_test.cu upsample_test.cu
+  SOURCES coverage_test.cu occupancy_test.cu process_test.cu resources_test.cu
           build_modes_test.cu debug_build.cu per_thread_stream.cu
   LINK launchfit::kernels Threads::Threads ${CMAKE_DL_LIBS} gpu_foreign_code)
 set_source_files_properties(debug_build.cu PROPERTIES COMPILE_OPTIONS -G)

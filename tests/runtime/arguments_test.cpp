@@ -59,8 +59,7 @@ TEST_CASE("arguments convert to the parameters' types") {
   CHECK(got.flag);
 
   // NOLINTNEXTLINE(modernize-use-nullptr): NULL is under test.
-  lf::launch(mixed, lf::cover(1), nullptr, NULL, pair::never_defined, 0.25, pair{},
-             false);
+  lf::launch(mixed, lf::cover(1), nullptr, NULL, pair::never_defined, 0.25, pair{}, false);
   CHECK(got.pointer == nullptr);
   CHECK(got.count == 7);
 

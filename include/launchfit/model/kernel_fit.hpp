@@ -29,7 +29,8 @@ struct kernel_fit {
     const std::int64_t shared = saturating_add(kernel.static_shared, dynamic_shared_bytes);
     const bool room_for_all =
         shared <= gpu.shared_bytes_opt_in &&
-        std::int64_t{blocks} * shared_bytes_allocated(gpu, static_cast<int>(shared)) <= gpu.shared_bytes_per_sm;
+        std::int64_t{blocks} * shared_bytes_allocated(gpu, static_cast<int>(shared)) <=
+            gpu.shared_bytes_per_sm;
     return room_for_all ? blocks : blocks_by_shared(gpu, shared);
   }
 };

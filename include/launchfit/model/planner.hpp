@@ -26,7 +26,8 @@ inline decision try_block(const kernel_fit& fit, const request& work, const exte
   if (shape.refused) return shape;
 
   shape.shared_bytes = dynamic_shared_bytes(work, shape.block);
-  shape.blocks_per_sm = fit.resident_blocks(static_cast<int>(shape.block.count()), shape.shared_bytes);
+  shape.blocks_per_sm =
+      fit.resident_blocks(static_cast<int>(shape.block.count()), shape.shared_bytes);
   if (shape.blocks_per_sm == 0) {
     shape.refused = {obstacle::shared_memory, 0, shape.shared_bytes};
     return shape;
@@ -75,8 +76,7 @@ inline decision decide(const kernel_fit& fit, const request& work) {
   const bool pinned = work.block_is_pinned();
   const extents block = pinned ? work.block : preferred_block(fit, work);
   shape = try_block(fit, work, block);
-  if (pinned || (!shape.refused && shape.block.count() >= fewest_threads(fit, work)))
-    return shape;
+  if (pinned || (!shape.refused && shape.block.count() >= fewest_threads(fit, work))) return shape;
   return search_blocks(fit, work, block);
 }
 

@@ -39,8 +39,8 @@ inline bool leaves_sms_idle(const kernel_fit& fit, const request& work, int thre
 }
 
 inline extents preferred_block(const kernel_fit& fit, const request& work) {
-  const int most =
-      floor_power_of_two(static_cast<int>(smaller<std::int64_t>(work.max_threads, fit.max_threads)));
+  const int most = floor_power_of_two(
+      static_cast<int>(smaller<std::int64_t>(work.max_threads, fit.max_threads)));
   const int fewest = ceil_power_of_two(larger<std::int64_t>(work.min_threads, warp_size), most);
 
   // Start moderate. Smaller blocks cost more to schedule; larger ones hold their resources until
@@ -54,7 +54,8 @@ inline extents preferred_block(const kernel_fit& fit, const request& work) {
       threads *= 2;
       resident = resident_threads(fit, work, threads);
     }
-    while (threads > fewest && (resident == 0 || 4 * resident_threads(fit, work, threads / 2) > 5 * resident)) {
+    while (threads > fewest &&
+           (resident == 0 || 4 * resident_threads(fit, work, threads / 2) > 5 * resident)) {
       threads /= 2;
       resident = resident_threads(fit, work, threads);
     }

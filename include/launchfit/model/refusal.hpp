@@ -25,7 +25,7 @@ class refusal_writer {
       : fit_(fit),
         work_(work),
         block_(work.block_is_pinned() ? work.block : extents(shape.block)),
-kind_(shape.refused.kind),
+        kind_(shape.refused.kind),
         axis_(shape.refused.axis),
         need_(shape.refused.need) {}
 
@@ -167,8 +167,7 @@ kind_(shape.refused.kind),
     const bool smallest = !work_.block_is_pinned() && need_ != work_.shared_bytes;
     return refuse(
         reason::shared_memory,
-        {smallest || work_.block_is_pinned() ? text({" ", block_, " threads per block"})
-                                             : ""},
+        {smallest || work_.block_is_pinned() ? text({" ", block_, " threads per block"}) : ""},
         {smallest ? "even that block needs " : "it needs ", saturating_add(fixed, need_),
          " bytes of shared memory", parts, ", and a block may hold ", limit, "."},
         {fixed > limit ? "Shrink its static arrays"
@@ -186,8 +185,8 @@ kind_(shape.refused.kind),
           {axis_ == 0 ? "Split the launch." : "Put that count on x, or split the launch."});
     }
     return refuse(reason::grid_size, {" ", work_.size, " items"},
-                  {"with blocks of ", block_, " threads the grid's ", axis, " size is ",
-                   need_, ", and may be at most ", limit, "."},
+                  {"with blocks of ", block_, " threads the grid's ", axis, " size is ", need_,
+                   ", and may be at most ", limit, "."},
                   {"Give the kernel a grid-stride loop and use strided(), or split the launch."});
   }
 
@@ -208,8 +207,7 @@ kind_(shape.refused.kind),
 };
 
 /// `shape` is a copy, so that the caller may keep its own in registers.
-LAUNCHFIT_COLD inline status refusal(const kernel_fit& fit, const request& work,
-                                     decision shape) {
+LAUNCHFIT_COLD inline status refusal(const kernel_fit& fit, const request& work, decision shape) {
   return refusal_writer(fit, work, shape).write();
 }
 

@@ -71,7 +71,8 @@ LAUNCHFIT_BEGIN_RUNTIME
 LAUNCHFIT_NODISCARD inline result<launch_plan> try_plan(kernel_handle kernel, const work& what,
                                                         cudaStream_t /*stream*/ = nullptr) {
   status failure;
-  const launch_plan made = detail::plan_on_current_device(kernel.address(), detail::request_of(what), failure);
+  const launch_plan made =
+      detail::plan_on_current_device(kernel.address(), detail::request_of(what), failure);
   if (!failure.ok()) return failure;
   return made;
 }
@@ -95,7 +96,8 @@ LAUNCHFIT_NODISCARD inline result<kernel_resources> try_resources(kernel_handle 
 #if LAUNCHFIT_HAS_EXCEPTIONS
 inline launch_plan plan(kernel_handle kernel, const work& what, cudaStream_t /*stream*/ = nullptr) {
   status failure;
-  launch_plan made = detail::plan_on_current_device(kernel.address(), detail::request_of(what), failure);
+  launch_plan made =
+      detail::plan_on_current_device(kernel.address(), detail::request_of(what), failure);
   throw_if_failed(failure);
   return made;
 }

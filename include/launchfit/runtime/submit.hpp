@@ -23,8 +23,8 @@ LAUNCHFIT_COLD inline status rejected_launch(const kernel_entry& entry, const re
                         code);
 }
 
-LAUNCHFIT_FLATTEN inline status submit_to(kernel_entry& entry, const request& work, cudaStream_t stream,
-                        void** arguments) {
+LAUNCHFIT_FLATTEN inline status submit_to(kernel_entry& entry, const request& work,
+                                          cudaStream_t stream, void** arguments) {
   status outcome;
   const decision shape = decide(entry.fit, work);
   if (!prepare(entry, work, shape, outcome) || work.empty()) return outcome;
@@ -42,7 +42,8 @@ LAUNCHFIT_FLATTEN inline status submit_to(kernel_entry& entry, const request& wo
     guarded(code);
     code = enqueue();  // The same shape: a launch never falls back to another.
   }
-  if (guarded(code) != cudaSuccess) outcome = rejected_launch(entry, work, shape.grid, shape.block, code);
+  if (guarded(code) != cudaSuccess)
+    outcome = rejected_launch(entry, work, shape.grid, shape.block, code);
   return outcome;
 }
 

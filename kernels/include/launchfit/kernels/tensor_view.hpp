@@ -38,14 +38,14 @@ constexpr std::int64_t wrapping_product(std::int64_t a, std::int64_t b) {
 
 /// Dense planes: width varies fastest, then height, channel and batch.
 template <class T>
-constexpr tensor_view<T> planar(T* data, const nchw& size) {
+constexpr tensor_view<T> planar(T* data, nchw size) {
   const std::int64_t plane = detail::wrapping_product(size.h, size.w);
   return {data, size, {detail::wrapping_product(size.c, plane), plane, size.w, 1}};
 }
 
 /// Dense pixels: channel varies fastest, then width, height and batch.
 template <class T>
-constexpr tensor_view<T> channels_last(T* data, const nchw& size) {
+constexpr tensor_view<T> channels_last(T* data, nchw size) {
   const std::int64_t row = detail::wrapping_product(size.w, size.c);
   return {data, size, {detail::wrapping_product(size.h, row), 1, row, size.c}};
 }

@@ -1,6 +1,7 @@
-// Bilinear resampling, up or down. Link to launchfit::kernels.
+// Bilinear resampling, up or down, and its gradient. Link to launchfit::kernels.
 #pragma once
 
+#include <launchfit/kernels/element_types.hpp>
 #include <launchfit/kernels/library_stream.hpp>
 #include <launchfit/kernels/tensor_view.hpp>
 #include <launchfit/kernels/upsample_options.hpp>
@@ -9,29 +10,50 @@
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
 
+enum class direction { forward, backward };
+
 template <class T>
 struct upsample_library {
-  using input_view = tensor_view<const T>;
+  using source_view = tensor_view<const T>;
 
-  static status forward(const input_view& input, const tensor_view<T>& output,
-                        const upsample_options& options, cudaStream_t stream);
+  static status run(direction way, const source_view& source, const tensor_view<T>& target,
+                    const upsample_options& options, cudaStream_t stream);
 
-  /// The kernel and work that `forward` would launch, for planning them on other GPUs.
-  static kernel_variant<const void*> forward_variant(const input_view& input,
-                                                     const tensor_view<T>& output);
+  /// The tiled kernel and work that `run` would launch on `gpu`, for arguments that reach one.
+  static kernel_variant<const void*> variant_for(const device_limits& gpu, direction way,
+                                                 const source_view& source,
+                                                 const tensor_view<T>& target);
 };
+
+template <class T>
+using source_view = typename upsample_library<T>::source_view;
 
 }  // namespace detail
 
 LAUNCHFIT_BEGIN_RUNTIME
 
-/// Resamples `input` to the height and width of `output`. On failure nothing is written.
+/// Resamples `input` to the height and width of `output`. The two must not overlap.
+/// If an argument is refused, nothing is written.
 template <class T>
-LAUNCHFIT_NODISCARD status upsample_bilinear(
-    const typename detail::upsample_library<T>::input_view& input, const tensor_view<T>& output,
-    const upsample_options& options = {}, cudaStream_t stream = nullptr) {
-  return detail::upsample_library<T>::forward(input, output, options,
-                                              detail::library_stream(stream));
+LAUNCHFIT_NODISCARD status upsample_bilinear(const detail::source_view<T>& input,
+                                             const tensor_view<T>& output,
+                                             const upsample_options& options = {},
+                                             cudaStream_t stream = nullptr) {
+  detail::check_element_type<T>();
+  return detail::upsample_library<T>::run(detail::direction::forward, input, output, options,
+                                          detail::library_stream(stream));
+}
+
+/// Overwrites `grad_input` with the transpose of that resampling, applied to `grad_output`. Give it
+/// the forward call's options. On one GPU, the same arguments always give the same bits.
+template <class T>
+LAUNCHFIT_NODISCARD status upsample_bilinear_backward(const detail::source_view<T>& grad_output,
+                                                      const tensor_view<T>& grad_input,
+                                                      const upsample_options& options = {},
+                                                      cudaStream_t stream = nullptr) {
+  detail::check_element_type<T>();
+  return detail::upsample_library<T>::run(detail::direction::backward, grad_output, grad_input,
+                                          options, detail::library_stream(stream));
 }
 
 LAUNCHFIT_END_RUNTIME

@@ -1,7 +1,8 @@
 // How bilinear resampling places its samples. The rules are those of PyTorch on CUDA.
 #pragma once
 
-#include <launchfit/model/config.hpp>
+#include <launchfit/kernels/tensor_view.hpp>
+#include <launchfit/model/status.hpp>
 
 LAUNCHFIT_BEGIN_NAMESPACE
 
@@ -23,5 +24,8 @@ struct upsample_options {
   scale_factor scale_h;
   scale_factor scale_w;
 };
+
+/// The output size for resampling by scale: each side times its scale, rounded down.
+LAUNCHFIT_NODISCARD result<nchw> scaled_size(const nchw& input, double scale_h, double scale_w);
 
 LAUNCHFIT_END_NAMESPACE

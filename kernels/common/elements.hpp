@@ -1,0 +1,93 @@
+// Moves elements between memory, in their storage type, and registers, in the type they compute in.
+#pragma once
+
+#include <cuda_fp16.h>
+#include <cuda_runtime.h>
+
+#include <cstdint>
+#include <cstring>
+#include <launchfit/kernels/element_types.hpp>
+#include <type_traits>
+
+#if LAUNCHFIT_HAS_BFLOAT16
+#include <cuda_bf16.h>
+#endif
+
+LAUNCHFIT_BEGIN_NAMESPACE
+namespace detail {
+
+/// The elements in one 16-byte access, the widest there is.
+template <class T>
+constexpr int pack_width = static_cast<int>(16 / sizeof(T));
+
+// Spelled out, since PyTorch's build turns off the implicit conversions.
+__device__ inline float widen(float value) { return value; }
+__device__ inline double widen(double value) { return value; }
+__device__ inline float widen(__half value) { return __half2float(value); }
+__device__ inline void round_to(float& to, float value) { to = value; }
+__device__ inline void round_to(double& to, double value) { to = value; }
+__device__ inline void round_to(__half& to, float value) { to = __float2half_rn(value); }
+#if LAUNCHFIT_HAS_BFLOAT16
+__device__ inline float widen(__nv_bfloat16 value) { return __bfloat162float(value); }
+__device__ inline void round_to(__nv_bfloat16& to, float value) { to = __float2bfloat16_rn(value); }
+#endif
+
+/// A built-in type of that size, which makes the access a single instruction.
+template <std::size_t Bytes>
+using bits_of = std::conditional_t<
+    Bytes == 2, unsigned short,
+    std::conditional_t<Bytes == 4, unsigned, std::conditional_t<Bytes == 8, uint2, uint4>>>;
+
+/// `base` plus `count` steps of `step_bytes`. Counting in bytes, with both factors 32 bits wide,
+/// halves the instructions per address.
+template <class T>
+__device__ T* step_from(T* base, int count, int step_bytes = sizeof(T)) {
+  using byte = std::conditional_t<std::is_const<T>::value, const char, char>;
+  return reinterpret_cast<T*>(reinterpret_cast<byte*>(base) + std::int64_t{count} * step_bytes);
+}
+
+/// `Width` consecutive elements, in registers.
+template <class T, int Width>
+struct pack {
+  real_of<T> values[Width];
+
+  /// `from` is aligned to the whole pack, and no kernel that is running writes to it.
+  __device__ static pack load(const T* from) {
+    const auto bits = __ldg(reinterpret_cast<const bits_of<sizeof(T) * Width>*>(from));
+    T stored[Width];
+    memcpy(static_cast<void*>(stored), &bits, sizeof bits);
+    pack loaded;
+#pragma unroll
+    for (int i = 0; i < Width; ++i) loaded.values[i] = widen(stored[i]);
+    return loaded;
+  }
+
+  __device__ void store(T* to) const {
+    T stored[Width];
+#pragma unroll
+    for (int i = 0; i < Width; ++i) round_to(stored[i], values[i]);
+    bits_of<sizeof(T) * Width> bits;
+    memcpy(&bits, stored, sizeof bits);
+    *reinterpret_cast<decltype(bits)*>(to) = bits;
+  }
+
+  __device__ pack scaled(real_of<T> weight) const {
+    pack product;
+#pragma unroll
+    for (int i = 0; i < Width; ++i) product.values[i] = weight * values[i];
+    return product;
+  }
+
+  __device__ void add(real_of<T> weight, const pack& other) {
+#pragma unroll
+    for (int i = 0; i < Width; ++i) values[i] = fma(weight, other.values[i], values[i]);
+  }
+};
+
+template <class T>
+__device__ real_of<T> load_one(const T* from) {
+  return pack<T, 1>::load(from).values[0];
+}
+
+}  // namespace detail
+LAUNCHFIT_END_NAMESPACE

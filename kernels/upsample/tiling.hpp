@@ -1,0 +1,108 @@
+// How both directions share out the tensor that they write.
+//
+// Row y of every plane, laid end to end in the order of memory, is one long line. Planar and
+// channels-last tensors then differ only in how a place on the line is found in the tensor:
+//
+//   planar          | n0 c0: x0 x1 x2 | n0 c1: x0 x1 x2 | n1 c0: ...
+//   channels-last   | n0: x0c0 x0c1 x1c0 x1c1 x2c0 x2c1 | n1: ...
+//
+// A warp takes a tile of the line and walks down a strip of rows. All its lanes are on one row, so
+// they never diverge, and narrow images fill warps as well as wide ones.
+//
+//                   | tile 0 | tile 1 | tile 2 |
+//           strip 0 | warp 0 | warp 2 | warp 4 |
+//           strip 1 | warp 1 | warp 3 | warp 5 |
+#pragma once
+
+#include <cstdint>
+#include <launchfit/model/device_limits.hpp>
+
+#include "kernels/common/divider.hpp"
+#include "kernels/common/elements.hpp"
+#include "kernels/upsample/sampling.hpp"
+
+LAUNCHFIT_BEGIN_NAMESPACE
+namespace detail {
+
+/// A place on the line.
+struct column {
+  int n;
+  int c;
+  int x;
+};
+
+/// A tensor as the tiled kernels address it: 64 bits to reach a plane, and 32 within one.
+template <class T>
+struct plane_view {
+  T* data;
+  std::int64_t image_stride;
+  std::int64_t channel_stride;
+  int row_bytes;
+  int column_stride;
+
+  __device__ T* at(int n, int c, int x) const {
+    return step_from(data + n * image_stride + c * channel_stride, x * column_stride);
+  }
+  __device__ T* down(T* from, int rows) const { return step_from(from, rows, row_bytes); }
+};
+
+struct line {
+  divider inner_channels;  ///< Those within a pixel: all of them, or 1 if planar.
+  divider width;
+  divider outer_channels;
+  int length;
+
+  __device__ column locate(int place) const {
+    const divider::division pixel = inner_channels.divide(place);
+    const divider::division row = width.divide(pixel.quotient);
+    const divider::division image = outer_channels.divide(row.quotient);
+    return {image.quotient, image.remainder + pixel.remainder, row.remainder};
+  }
+};
+
+struct warp_strip {
+  int tile;  ///< At or past `tiles` for the grid's spare warps.
+  int first_row;
+  int end_row;
+};
+
+/// Everything that a tiled kernel is given.
+template <class T>
+struct tiled_job {
+  plane_view<const T> source;
+  plane_view<T> target;
+  axis_map<real_of<T>> rows;
+  axis_map<real_of<T>> columns;
+  line target_line;
+  int target_rows;
+
+  int tiles = 0;
+  divider strips{};
+  int strip_rows = 0;
+  int lanes_per_column_log2 = 0;  ///< Backward only.
+
+  __device__ warp_strip strip(unsigned index) const {
+    const divider::division at = strips.divide(static_cast<int>(index));
+    const int first_row = at.remainder * strip_rows;
+    return {at.quotient, first_row, min(first_row + strip_rows, target_rows)};
+  }
+};
+
+/// For __launch_bounds__ with 128 threads, which fit every GPU at any register count. Told how many
+/// registers it may have, 64 or for double 128, the compiler issues all of a row's loads before it
+/// waits for the first.
+template <class T>
+constexpr int resident_blocks = sizeof(T) == 8 ? 4 : 8;
+
+__device__ inline int lane() { return static_cast<int>(threadIdx.x % warp_size); }
+
+/// The shuffle changes no value. It tells the compiler that all lanes agree, so that branches on
+/// the row need no code for reconverging.
+__device__ inline unsigned warp_in_block() { return __shfl_sync(~0U, threadIdx.x / warp_size, 0); }
+__device__ inline unsigned warps_per_block() { return blockDim.x / warp_size; }
+__device__ inline unsigned warp_in_grid() {
+  return blockIdx.x * warps_per_block() + warp_in_block();
+}
+
+}  // namespace detail
+LAUNCHFIT_END_NAMESPACE

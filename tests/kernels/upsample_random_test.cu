@@ -1,0 +1,199 @@
+// Seeded random shapes, layouts and options against the host reference.
+#include <array>
+#include <launchfit/kernels/upsample.hpp>
+#include <numeric>
+#include <random>
+#include <set>
+
+#include "kernels/upsample/reference.hpp"
+#include "tests/kernels/elements.hpp"
+
+namespace {
+
+using std::int64_t;
+
+/// Where a tensor lies in a buffer. The rest of the buffer must stay untouched.
+struct layout {
+  lf::nchw size;
+  lf::nchw stride;
+  int64_t offset;
+  std::size_t buffer_size;
+
+  template <class T>
+  lf::tensor_view<T> in(T* buffer) const {
+    return {buffer + offset, size, stride};
+  }
+};
+
+struct trial {
+  layout input;
+  layout output;
+  lf::upsample_options options;
+};
+
+class trial_source {
+ public:
+  explicit trial_source(unsigned seed) : random_(seed) {}
+
+  trial next() {
+    const int64_t n = between(1, 3);
+    const int64_t c = one_in(3) ? 8 * between(1, 3) : between(1, one_in(4) ? 37 : 5);
+    const int64_t longest = one_in(5) ? 3 : 40;
+    lf::nchw small{n, c, between(1, longest), between(1, longest)};
+    lf::nchw large{n, c, between(1, 90), one_in(2) ? 8 * between(1, 12) : between(1, 90)};
+    if (one_in(12)) {  // A long axis, where the rounding of coordinates shows.
+      small = {1, between(1, 2), between(1, 3), between(1000, 3001)};
+      large = {1, small.c, between(1, 4), between(500, 9000)};
+      if (one_in(2)) {
+        std::swap(small.h, small.w);
+        std::swap(large.h, large.w);
+      }
+    }
+    if (one_in(8)) large.h = small.h;
+    if (one_in(8)) large.w = small.w;
+
+    const lf::upsample_options options{one_in(3), scale(small.h, large.h), scale(small.w, large.w)};
+    const bool interleaved = one_in(2);
+    return {lay_out(small, interleaved), lay_out(large, interleaved), options};
+  }
+
+  std::vector<double> values(const layout& where) {
+    std::vector<double> all(where.buffer_size);
+    for (double& value : all) value = static_cast<double>(between(-128, 128)) / 128;
+    return all;
+  }
+
+ private:
+  int64_t between(int64_t least, int64_t most) {
+    return least + static_cast<int64_t>(random_() % static_cast<unsigned>(most - least + 1));
+  }
+  bool one_in(int n) { return between(1, n) == 1; }
+
+  /// Mostly one that gives this output length; sometimes one that has nothing to do with it.
+  lf::scale_factor scale(int64_t input, int64_t output) {
+    if (!one_in(3)) return {};
+    if (one_in(4)) return std::ldexp(1.1, static_cast<int>(between(-40, 40) / between(1, 10)));
+    return (static_cast<double>(output) + 0.1 * static_cast<double>(between(0, 9))) /
+           static_cast<double>(input);
+  }
+
+  /// Mostly dense. Otherwise permuted, padded, mirrored or off its alignment.
+  layout lay_out(const lf::nchw& size, bool interleaved) {
+    using axis = int64_t lf::nchw::*;
+    std::array<axis, 4> order{{&lf::nchw::w, &lf::nchw::h, &lf::nchw::c, &lf::nchw::n}};
+    if (interleaved) std::rotate(order.begin(), order.begin() + 2, order.begin() + 3);
+    const bool odd = one_in(4);
+    if (odd && one_in(2)) std::shuffle(order.begin(), order.end(), random_);
+
+    layout where{size, {}, odd && one_in(2) ? between(1, 8) : 0, 0};
+    int64_t span = odd && one_in(4) ? 2 : 1;
+    for (const axis each : order) {
+      where.stride.*each = span;
+      if (odd && one_in(6)) {
+        where.stride.*each = -span;
+        where.offset += span * (size.*each - 1);
+      }
+      span = span * size.*each + (odd && one_in(3) ? between(1, 8) : 0);
+    }
+    where.buffer_size = static_cast<std::size_t>(span + 8);
+    return where;
+  }
+
+  std::mt19937 random_;
+};
+
+/// Runs one direction on the GPU, compares all of the target's buffer, and returns it with the
+/// parts outside the tensor as 0.
+template <class T>
+std::vector<double> run_and_compare(const trial& t, bool forward,
+                                    const std::vector<double>& source) {
+  const layout& from = forward ? t.input : t.output;
+  const layout& to = forward ? t.output : t.input;
+  const device_buffer<T> device_source(stored_as<T>(source));
+  const device_buffer<T> device_target(to.buffer_size, 0xFF);
+  const auto run = forward ? lf::upsample_bilinear<T> : lf::upsample_bilinear_backward<T>;
+  require_ok(run(from.in(device_source.data()), to.in(device_target.data()), t.options, nullptr));
+  std::vector<double> actual = as_doubles(device_target.to_host());
+
+  const auto apply = [&](const std::vector<double>& values) {
+    std::vector<double> result(to.buffer_size);
+    const auto in = from.in(values.data());
+    if (forward) reference::upsample_bilinear<real_of<T>>(in, to.in(result.data()), t.options);
+    if (!forward)
+      reference::upsample_bilinear_backward<real_of<T>>(in, to.in(result.data()), t.options);
+    return result;
+  };
+  const std::vector<double> expected = apply(source);
+  const std::vector<double> total_weight = apply(std::vector<double>(source.size(), 1));
+
+  std::vector<char> inside(to.buffer_size);
+  const lf::tensor_view<char> marks = to.in(inside.data());
+  reference::for_each_term<double>(marks, marks, {}, [](char&, char& mark, double) { mark = 1; });
+
+  for (std::size_t i = 0; i < actual.size(); ++i) {
+    // One rounding to T, some in the sum, and half's smallest step.
+    const double tolerance = rounding_of<T>() * std::abs(expected[i]) +
+                             8 * rounding_of<real_of<T>>() * total_weight[i] +
+                             (sizeof(T) == 2 ? 6e-8 : 0);
+    const bool right =
+        inside[i] != 0 ? std::abs(actual[i] - expected[i]) <= tolerance : std::isnan(actual[i]);
+    if (!right)
+      FAIL((forward ? "forward" : "backward")
+           << " at " << i << ": " << actual[i] << " for " << expected[i]);
+    if (inside[i] == 0) actual[i] = 0;
+  }
+  return actual;
+}
+
+double dot(const std::vector<double>& a, const std::vector<double>& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
+
+double magnitude(const std::vector<double>& values) {
+  return std::accumulate(values.begin(), values.end(), 0.0,
+                         [](double sum, double value) { return sum + std::abs(value); });
+}
+
+}  // namespace
+
+TEMPLATE_TEST_CASE("random resamplings match the reference, and backward is the adjoint",
+                   "[sanitize]", ELEMENT_TYPES) {
+  NEED_GPU();
+  using library = lf::detail::upsample_library<TestType>;
+  trial_source source(sizeof(TestType) + (std::is_same<TestType, __half>::value ? 1 : 0));
+  std::set<const void*> kernels_used;
+  for (int index = 0; index < 400; ++index) {
+    const trial t = source.next();
+    CAPTURE(index, t.input.size.c, t.input.size.h, t.input.size.w, t.output.size.h,
+            t.output.size.w);
+    const std::vector<double> x = source.values(t.input);
+    const std::vector<double> g = source.values(t.output);
+    const std::vector<double> forward_x = run_and_compare<TestType>(t, true, x);
+    const std::vector<double> backward_g = run_and_compare<TestType>(t, false, g);
+    const double slack =
+        4 * rounding_of<TestType>() * (magnitude(forward_x) + magnitude(backward_g) + 1);
+    REQUIRE(std::abs(dot(forward_x, g) - dot(x, backward_g)) <=
+            (sizeof(TestType) == 8 ? 100 : 1) * slack);
+
+    const auto in = t.input.in(static_cast<TestType*>(nullptr));
+    const auto out = t.output.in(static_cast<TestType*>(nullptr));
+    kernels_used.insert(
+        library::variant_for(lf::device(), lf::detail::direction::forward, in, out).kernel);
+    kernels_used.insert(
+        library::variant_for(lf::device(), lf::detail::direction::backward, out, in).kernel);
+  }
+  CHECK(kernels_used.size() == 6);
+}
+
+TEST_CASE("a side too long for the tiled kernels matches the reference too", "[sanitize]") {
+  NEED_GPU_BYTES(std::size_t{1} << 28U);
+  trial_source source(7);
+  const auto dense = [](int64_t h, int64_t w) {
+    return layout{{1, 1, h, w}, {0, 0, w, 1}, 0, static_cast<std::size_t>(h * w)};
+  };
+  for (const trial& t : {trial{dense(2, 3000017), dense(1, 4200000), {}},
+                         trial{dense(17000001, 1), dense(1000, 2), {true, {}, {}}}}) {
+    CHECK(magnitude(run_and_compare<float>(t, true, source.values(t.input))) > 0);
+    CHECK(magnitude(run_and_compare<float>(t, false, source.values(t.output))) > 0);
+  }
+}
