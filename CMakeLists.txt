@@ -33,6 +33,7 @@ endif()
 
 include(cmake/cuda.cmake)
 include(cmake/targets.cmake)
+include(cmake/launchfit_audit.cmake)
 
 if(launchfit_has_cuda)
   add_subdirectory(kernels)

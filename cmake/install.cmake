@@ -1,5 +1,5 @@
-# The installed package: find_package(launchfit) gives launchfit::launchfit, and launchfit::kernels
-# if that was built.
+# The installed package: find_package(launchfit) gives launchfit::launchfit and launchfit_audit(),
+# and launchfit::kernels and launchfit::cli if they were built.
 
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/launchfit)
@@ -11,13 +11,21 @@ if(TARGET launchfit_kernels)
   install(TARGETS launchfit_kernels EXPORT launchfit_targets)
 endif()
 if(TARGET launchfit_cli)
-  install(TARGETS launchfit_cli)
+  install(TARGETS launchfit_cli EXPORT launchfit_targets)
 endif()
 
-install(EXPORT launchfit_targets NAMESPACE launchfit:: FILE launchfitConfig.cmake
+install(EXPORT launchfit_targets NAMESPACE launchfit:: FILE launchfitTargets.cmake
         DESTINATION ${package_dir})
 # Every release keeps what earlier ones offered.
 write_basic_package_version_file(launchfitConfigVersion.cmake COMPATIBILITY AnyNewerVersion
                                  ARCH_INDEPENDENT)
-install(FILES ${PROJECT_BINARY_DIR}/launchfitConfigVersion.cmake DESTINATION ${package_dir})
+install(FILES ${PROJECT_BINARY_DIR}/launchfitConfigVersion.cmake cmake/launchfitConfig.cmake
+              cmake/launchfit_audit.cmake
+        DESTINATION ${package_dir})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+
+if(top_level)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_VERBATIM_VARIABLES ON)
+  include(CPack)
+endif()

@@ -26,6 +26,8 @@ is_present() {
     json) has_header nlohmann/json.hpp ;;
     png) has_header png.h ;;
     jpeg) has_header jpeglib.h ;;
+    arm_compiler) has_command aarch64-linux-gnu-g++ ;;
+    qemu) has_command qemu-aarch64 ;;
   esac
 }
 
@@ -33,15 +35,17 @@ is_present() {
 package_for() {
   local apt dnf pacman
   read -r _ apt dnf pacman < <(grep "^$1 " <<'TABLE'
-compiler   g++                 gcc-c++                 gcc
-cmake      cmake               cmake                   cmake
-make       make                make                    make
-catch2     catch2              catch-devel             catch2
-benchmark  libbenchmark-dev    google-benchmark-devel  benchmark
-cli11      libcli11-dev        cli11-devel             cli11
-json       nlohmann-json3-dev  json-devel              nlohmann-json
-png        libpng-dev          libpng-devel            libpng
-jpeg       libjpeg-dev         libjpeg-turbo-devel     libjpeg-turbo
+compiler      g++                    gcc-c++                    gcc
+cmake         cmake                  cmake                      cmake
+make          make                   make                       make
+catch2        catch2                 catch-devel                catch2
+benchmark     libbenchmark-dev       google-benchmark-devel     benchmark
+cli11         libcli11-dev           cli11-devel                cli11
+json          nlohmann-json3-dev     json-devel                 nlohmann-json
+png           libpng-dev             libpng-devel               libpng
+jpeg          libjpeg-dev            libjpeg-turbo-devel        libjpeg-turbo
+arm_compiler  g++-aarch64-linux-gnu  gcc-c++-aarch64-linux-gnu  aarch64-linux-gnu-gcc
+qemu          qemu-user              qemu-user                  qemu-user
 TABLE
   )
   case $2 in

@@ -8,16 +8,23 @@ endif()
 
 # All but main, so that the tests can run the command in their own process.
 add_library(launchfit_command STATIC
-  command.cpp device_choice.cpp device_file.cpp devices_command.cpp live_gpus.cpp plan_command.cpp
-  text_file.cpp)
+  audit_command.cpp command.cpp device_choice.cpp device_file.cpp devices_command.cpp live_gpus.cpp
+  plan_command.cpp
+  audit/binary.cpp audit/binary_format.cpp audit/cubin.cpp audit/judge.cpp audit/ptxas_log.cpp
+  audit/report.cpp audit/trace.cpp
+  io/subprocess.cpp io/text_stream.cpp)
 target_include_directories(launchfit_command PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(launchfit_command SYSTEM PRIVATE ${CLI11_INCLUDE_DIR})
 target_link_libraries(launchfit_command PUBLIC launchfit::launchfit nlohmann_json::nlohmann_json)
 launchfit_configure(launchfit_command 17)
-if(launchfit_has_cuda)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 9)
+  target_link_libraries(launchfit_command PRIVATE stdc++fs)
+endif()
+if(launchfit_has_cuda AND top_level)
   set_source_files_properties(live_gpus.cpp PROPERTIES COMPILE_DEFINITIONS LAUNCHFIT_WITH_CUDA)
   target_link_libraries(launchfit_command PRIVATE CUDA::cudart_static)
 endif()
 
 launchfit_executable(launchfit_cli STANDARD 17 SOURCES main.cpp LINK launchfit_command)
-set_target_properties(launchfit_cli PROPERTIES OUTPUT_NAME launchfit)
+set_target_properties(launchfit_cli PROPERTIES OUTPUT_NAME launchfit EXPORT_NAME cli)
+add_executable(launchfit::cli ALIAS launchfit_cli)

@@ -77,6 +77,57 @@ void add_plan(CLI::App& app, plan_options& options) {
       "  launchfit plan --device \"Jetson AGX Orin\" --registers 96 --shared 65536");
 }
 
+CLI::App* add_audit(CLI::App& app, audit_options& options) {
+  CLI::App* const audit = app.add_subcommand(
+      "audit", "Find the kernels that will not launch on a GPU, without that GPU");
+  audit
+      ->add_option("files", options.files,
+                   "Executables, libraries, objects, cubins, fatbins, or logs of `nvcc -Xptxas -v`")
+      ->type_name("FILE");
+  audit
+      ->add_option("--device", options.devices,
+                   std::string("One or more, with commas. ") + device_help)
+      ->type_name("NAME")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->required();
+  CLI::Option* const trace =
+      audit
+          ->add_option("--trace", options.trace,
+                       "Judge the launches in this PyTorch profiler trace (JSON, or gzipped)")
+          ->type_name("FILE");
+
+  const auto set_block = [&](std::string block) {
+    const std::string problem = block == "auto" ? "" : whole_number(1)(block);
+    if (!problem.empty()) throw CLI::ValidationError("--block", problem + ", or auto");
+    options.block = block == "auto" ? std::nullopt : std::optional<std::int64_t>(std::stoll(block));
+  };
+  audit
+      ->add_option_function<std::string>("--block", set_block,
+                                         "Threads per block: 1024 by default, or auto for "
+                                         "launchfit's choice. Lower launch bounds take its place")
+      ->type_name("N")
+      ->excludes(trace);
+  audit->add_option("--shared", options.shared_bytes, "Dynamic shared memory per block")
+      ->type_name("BYTES")
+      ->transform(whole_number(0, INT32_MAX))
+      ->excludes(trace);
+  audit->add_option("--filter", options.filter, "Only kernels whose name holds this")
+      ->type_name("TEXT");
+  audit
+      ->add_option("--cuobjdump", options.cuobjdump, "NVIDIA's cuobjdump, if it is not on the PATH")
+      ->type_name("PATH");
+  audit->add_flag("--json", options.json, "Write the findings as JSON");
+  audit->footer(
+      "Exit status: 0 if all fits, 1 if something does not, 2 for bad input or if nothing could be "
+      "judged.\n\n"
+      "Examples:\n"
+      "  launchfit audit build/libops.so --device px2-igpu,jetson-agx-orin\n"
+      "  launchfit audit build.log --device jetson-nano --block 512 --filter upsample\n"
+      "  launchfit audit --trace step.json.gz libtorch_cuda.so --device jetson-orin-nano");
+  return audit;
+}
+
 }  // namespace
 
 int run(int argc, const char* const* argv, std::ostream& out, std::ostream& err) {
@@ -90,8 +141,10 @@ int run(int argc, const char* const* argv, std::ostream& out, std::ostream& err)
     app.footer("Run `launchfit SUBCOMMAND --help` for its options and examples.");
     devices_options devices;
     plan_options plan;
+    audit_options audit;
     const CLI::App* const devices_command = add_devices(app, devices);
     add_plan(app, plan);
+    const CLI::App* const audit_command = add_audit(app, audit);
 
     try {
       app.parse(argc, argv);
@@ -103,7 +156,9 @@ int run(int argc, const char* const* argv, std::ostream& out, std::ostream& err)
       return exit_bad_usage;
     }
 
-    const int code = devices_command->parsed() ? run_devices(devices, out) : run_plan(plan, out);
+    const int code = devices_command->parsed() ? run_devices(devices, out)
+                     : audit_command->parsed() ? run_audit(audit, out)
+                                               : run_plan(plan, out);
     if (!out.flush()) throw std::runtime_error("Cannot write the output.");
     return code;
   } catch (const std::exception& problem) {

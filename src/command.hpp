@@ -5,6 +5,7 @@
 #include <iosfwd>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace cli {
 
@@ -37,5 +38,18 @@ struct plan_options {
 };
 
 int run_plan(const plan_options& options, std::ostream& out);
+
+struct audit_options {
+  std::vector<std::string> files;
+  std::vector<std::string> devices;
+  std::string trace;
+  std::optional<std::int64_t> block = 1024;
+  std::int64_t shared_bytes = 0;
+  std::string filter;
+  std::string cuobjdump;
+  bool json = false;
+};
+
+int run_audit(const audit_options& options, std::ostream& out);
 
 }  // namespace cli

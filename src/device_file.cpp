@@ -4,7 +4,7 @@
 #include <set>
 #include <stdexcept>
 
-#include "src/text_file.hpp"
+#include "src/io/text_stream.hpp"
 
 namespace cli {
 namespace {
@@ -192,7 +192,13 @@ std::string to_text(const json& value) {
 
 std::vector<named_device> read_device_file(const std::string& path) {
   try {
-    return devices_from_json(parse(read_text_file(path, max_file_bytes)));
+    std::size_t total = 0;
+    text_stream stream(path, [&](std::size_t bytes) {
+      total += bytes;
+      if (total > max_file_bytes)
+        reject({"it is larger than the limit of ", max_file_bytes, " bytes"});
+    });
+    return devices_from_json(parse({std::istreambuf_iterator<char>(&stream), {}}));
   } catch (const std::runtime_error& problem) {
     reject({"Cannot read ", path, ": ", problem.what(), "."});
   }

@@ -1,11 +1,10 @@
 // launchfit devices
-#include <algorithm>
-#include <iomanip>
 #include <ostream>
 
 #include "src/command.hpp"
 #include "src/device_choice.hpp"
 #include "src/device_file.hpp"
+#include "src/io/table.hpp"
 #include "src/live_gpus.hpp"
 
 namespace cli {
@@ -13,9 +12,8 @@ namespace {
 
 using launchfit::detail::text;
 
-void print_table(const std::vector<named_device>& devices, std::ostream& out) {
-  using row = std::vector<std::string>;
-  std::vector<row> rows{
+void print_devices(const std::vector<named_device>& devices, std::ostream& out) {
+  std::vector<table_row> rows{
       {"device", "name", "arch", "SMs", "regs/block", "threads/SM", "shared/block", "kind"}};
   for (const named_device& device : devices) {
     const launchfit::device_limits& gpu = device.limits;
@@ -24,20 +22,7 @@ void print_table(const std::vector<named_device>& devices, std::ostream& out) {
                     text({gpu.shared_bytes_opt_in}), gpu.integrated ? "integrated" : "discrete"});
   }
 
-  std::vector<int> widths(rows.front().size());
-  for (const row& cells : rows) {
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      widths[i] = std::max(widths[i], static_cast<int>(cells[i].size()));
-    }
-  }
-  constexpr std::size_t first_number = 3;
-  for (const row& cells : rows) {
-    for (std::size_t i = 0; i + 1 < cells.size(); ++i) {
-      out << "  " << (i < first_number ? std::left : std::right) << std::setw(widths[i])
-          << cells[i];
-    }
-    out << "  " << cells.back() << '\n';
-  }
+  print_table(rows, 3, out);
 }
 
 }  // namespace
@@ -48,7 +33,7 @@ int run_devices(const devices_options& options, std::ostream& out) {
     if (options.json) {
       out << to_text(device_file_to_json({device}));
     } else {
-      print_table({device}, out);
+      print_devices({device}, out);
       if (!device.evidence.empty()) out << "Not measured; taken from " << device.evidence << ".\n";
     }
     return exit_fits;
@@ -66,10 +51,10 @@ int run_devices(const devices_options& options, std::ostream& out) {
     out << "No GPU in this machine: " << live.why_none << ".\n";
   } else {
     out << "GPUs in this machine:\n";
-    print_table(live.devices, out);
+    print_devices(live.devices, out);
   }
   out << "\nProfiles (from published figures, not measured):\n";
-  print_table(profiles, out);
+  print_devices(profiles, out);
   return exit_fits;
 }
 

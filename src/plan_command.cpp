@@ -41,9 +41,7 @@ json answer_to_json(const named_device& device, const lf::result<lf::launch_plan
 
 int run_plan(const plan_options& options, std::ostream& out) {
   const named_device device = choose_device(options.device);
-  lf::device_limits gpu = device.limits;
-  // No kernel is loaded, so even for a live GPU the answer comes from the model, and must say so.
-  if (gpu.source != lf::limits_source::profile) gpu.source = lf::limits_source::custom;
+  const lf::device_limits gpu = modelled(device.limits);
   lf::kernel_resources kernel;
   kernel.registers = options.registers;
   kernel.static_shared = options.static_shared_bytes;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <iostream>
 #include <launchfit/launchfit.hpp>
 #include <vector>
 
@@ -10,12 +9,6 @@
 #include "tests/support/checks.hpp"
 
 using support::device_buffer;
-
-/// Prints the line by which CTest reports the test as skipped. Catch2 2.13 has no SKIP.
-inline bool skipped(const std::string& why) {
-  std::cout << "SKIPPED: " << why << '\n';
-  return true;
-}
 
 inline bool skipped_for_lack_of_gpu(const std::string& why) {
   if (why.empty()) return false;

@@ -1,0 +1,64 @@
+# launchfit_audit(<target> DEVICES <name>... [BLOCK <n>|auto] [SHARED <bytes>] [FILTER <text>])
+#
+# Audits the target's file as part of every build, and fails the build unless all its kernels fit.
+# It runs the command that LAUNCHFIT_EXECUTABLE names; else this package's; else one on the PATH.
+function(launchfit_audit target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "BLOCK;SHARED;FILTER" DEVICES)
+  if(NOT TARGET ${target} OR NOT arg_DEVICES OR arg_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "Usage: launchfit_audit(<existing target> DEVICES <name>... [BLOCK <n>|auto] "
+                        "[SHARED <bytes>] [FILTER <text>])")
+  endif()
+
+  if(NOT LAUNCHFIT_EXECUTABLE AND TARGET launchfit::cli AND NOT CMAKE_CROSSCOMPILING)
+    set(program $<TARGET_FILE:launchfit::cli>)
+  else()
+    find_program(LAUNCHFIT_EXECUTABLE launchfit)
+    if(NOT LAUNCHFIT_EXECUTABLE)
+      message(FATAL_ERROR "launchfit_audit needs the launchfit command. Set LAUNCHFIT_EXECUTABLE to "
+                          "it, or build launchfit with -DLAUNCHFIT_BUILD_CLI=ON.")
+    endif()
+    set(program ${LAUNCHFIT_EXECUTABLE})
+  endif()
+
+  get_target_property(type ${target} TYPE)
+  if(type STREQUAL "OBJECT_LIBRARY")
+    set(files $<TARGET_OBJECTS:${target}>)
+  else()
+    set(files $<TARGET_FILE:${target}>)
+  endif()
+
+  set(options)
+  foreach(device IN LISTS arg_DEVICES)
+    list(APPEND options --device ${device})
+  endforeach()
+  foreach(option BLOCK SHARED FILTER)
+    if(DEFINED arg_${option})
+      string(TOLOWER ${option} flag)
+      list(APPEND options --${flag} "${arg_${option}}")
+    endif()
+  endforeach()
+  get_filename_component(toolkit "${CMAKE_CUDA_COMPILER}" DIRECTORY)
+  if(EXISTS "${toolkit}/cuobjdump")
+    list(APPEND options --cuobjdump "${toolkit}/cuobjdump")
+  endif()
+
+  # A target may be audited several times, with unlike options.
+  set(name ${target}_audit)
+  set(count 1)
+  while(TARGET ${name})
+    math(EXPR count "${count} + 1")
+    set(name ${target}_audit_${count})
+  endwhile()
+
+  # The stamp is written only on success, so a failure repeats until it is fixed.
+  string(MD5 fingerprint "${options}")
+  set(stamp ${CMAKE_CURRENT_BINARY_DIR}/${name}_${fingerprint}.passed)
+  add_custom_command(OUTPUT ${stamp}
+    COMMAND ${program} audit ${options} -- "${files}"
+    COMMAND ${CMAKE_COMMAND} -E touch ${stamp}
+    DEPENDS ${target} ${files} ${program}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+    COMMENT "Auditing ${target}"
+    COMMAND_EXPAND_LISTS VERBATIM)
+  add_custom_target(${name} ALL DEPENDS ${stamp})
+endfunction()

@@ -1,0 +1,157 @@
+// Reads kernels from a cubin, which is an ELF file.
+//
+// cuobjdump prints launch bounds only in a dump of the whole file, which for a large library is
+// many gigabytes of text. The same records are quick to read here, and tests hold them equal to
+// what ptxas and cuobjdump print.
+#include <elf.h>
+
+#include <unordered_map>
+
+#include "src/audit/bytes.hpp"
+#include "src/audit/inventory.hpp"
+
+namespace cli {
+namespace {
+
+constexpr unsigned char entry_point = 0x10;  // In a symbol's st_other.
+constexpr int reserved_shared_bytes = 1024;
+
+// cuobjdump -elf names these EIATTR_*.
+constexpr unsigned char max_threads = 0x05;
+constexpr unsigned char required_threads = 0x10;
+constexpr unsigned char min_stack_size = 0x12;
+constexpr unsigned char register_count = 0x2F;
+
+/// A record of an .nv.info section. In the sized format, `value` bytes follow it.
+struct attribute_header {
+  static constexpr unsigned char sized = 4;
+
+  unsigned char format;
+  unsigned char attribute;
+  std::uint16_t value;
+};
+
+template <class Visit>
+void for_each_attribute(std::string_view section, Visit visit) {
+  for (std::size_t at = 0; at < section.size();) {
+    const auto header = read_at<attribute_header>(section, at);
+    at += sizeof header;
+    if (header.format != attribute_header::sized) continue;
+    visit(header.attribute, slice(section, at, header.value));
+    at += header.value;
+  }
+}
+
+class elf_file {
+ public:
+  explicit elf_file(std::string_view image)
+      : image_(image), header_(read_at<Elf64_Ehdr>(image, 0)) {
+    if (header_.e_ident[EI_CLASS] != ELFCLASS64)
+      throw std::runtime_error("it holds 32-bit GPU code");
+    // Counts too large for the header are kept in section 0.
+    const std::uint64_t count = header_.e_shnum != 0 ? header_.e_shnum : section(0).sh_size;
+    const Elf64_Shdr names =
+        section(header_.e_shstrndx != SHN_XINDEX ? header_.e_shstrndx : section(0).sh_link);
+    for (std::uint64_t index = 0; index < count; ++index) {
+      const Elf64_Shdr each = section(index);
+      by_name_.emplace(string_at(names, each.sh_name), each);
+    }
+  }
+
+  bool is_relocatable() const { return header_.e_type == ET_REL; }
+
+  Elf64_Shdr section(std::uint64_t index) const {
+    return read_at<Elf64_Shdr>(image_, header_.e_shoff + index * sizeof(Elf64_Shdr));
+  }
+
+  /// One that is absent reads as empty.
+  Elf64_Shdr section(const std::string& name) const {
+    const auto found = by_name_.find(name);
+    return found != by_name_.end() ? found->second : Elf64_Shdr{};
+  }
+
+  std::string_view contents(const Elf64_Shdr& of) const {
+    return slice(image_, of.sh_offset, of.sh_size);
+  }
+
+  std::string_view string_at(const Elf64_Shdr& table, std::uint64_t offset) const {
+    const std::string_view rest = slice(contents(table), offset, table.sh_size - offset);
+    return rest.substr(0, rest.find('\0'));
+  }
+
+ private:
+  std::string_view image_;
+  Elf64_Ehdr header_;
+  std::unordered_map<std::string_view, Elf64_Shdr> by_name_;
+};
+
+int clamp_to_int(std::uint64_t value) {
+  return static_cast<int>(std::min<std::uint64_t>(value, INT32_MAX));
+}
+
+std::optional<int> launch_bounds_of(const elf_file& elf, const std::string& symbol) {
+  std::optional<int> bounds;
+  for_each_attribute(elf.contents(elf.section(".nv.info." + symbol)),
+                     [&](int attribute, std::string_view data) {
+                       if (attribute != max_threads && attribute != required_threads) return;
+                       const auto axis = [&](std::size_t index) {
+                         return std::uint64_t{read_at<std::uint32_t>(data, 4 * index)};
+                       };
+                       bounds = clamp_to_int(axis(0) * axis(1) * axis(2));
+                     });
+  return bounds;
+}
+
+}  // namespace
+
+void read_cubin(const std::string& image, architecture target, inventory& found) {
+  const elf_file elf(image);
+
+  // These two are recorded for the whole file, by symbol index.
+  std::unordered_map<std::uint64_t, int> registers;
+  std::unordered_map<std::uint64_t, int> stack_bytes;
+  for_each_attribute(
+      elf.contents(elf.section(".nv.info")), [&](int attribute, std::string_view data) {
+        if (attribute != register_count && attribute != min_stack_size) return;
+        const auto value = read_at<std::int32_t>(data, 4);  // A recursive kernel's stack is -1.
+        if (value >= 0)
+          (attribute == register_count ? registers : stack_bytes)[read_at<std::uint32_t>(data, 0)] =
+              value;
+      });
+
+  const Elf64_Shdr symbols = elf.section(".symtab");
+  for (std::uint64_t index = 0; index < symbols.sh_size / sizeof(Elf64_Sym); ++index) {
+    const auto entry = read_at<Elf64_Sym>(elf.contents(symbols), index * sizeof(Elf64_Sym));
+    const bool is_kernel =
+        ELF64_ST_TYPE(entry.st_info) == STT_FUNC && (entry.st_other & entry_point) != 0;
+    if (!is_kernel || entry.st_shndx == SHN_UNDEF) continue;
+    const std::string symbol(elf.string_at(elf.section(symbols.sh_link), entry.st_name));
+
+    kernel_build build;
+    build.target = target;
+    build.origin = elf.is_relocatable() ? code_origin::relocatable : code_origin::linked;
+    // Older toolkits keep the register count only in the top byte of the code section's sh_info.
+    build.resources.registers =
+        registers.count(index) != 0
+            ? registers[index]
+            : static_cast<int>(elf.section(".text." + symbol).sh_info >> 24U);
+    if (stack_bytes.count(index) != 0) build.stack_bytes = stack_bytes[index];
+    if (build.stack_bytes == 0) build.spill_bytes = 0;
+
+    // From sm_90 on, linked code includes the bytes that the model counts as the GPU's reserve.
+    const int shared = clamp_to_int(elf.section(".nv.shared." + symbol).sh_size);
+    const bool includes_reserve =
+        target.sm >= 90 && !elf.is_relocatable() && shared >= reserved_shared_bytes;
+    build.resources.static_shared = shared - (includes_reserve ? reserved_shared_bytes : 0);
+
+    build.launch_bounds = launch_bounds_of(elf, symbol);
+    build.resources.max_threads =
+        std::min(build.launch_bounds.value_or(INT32_MAX), build.resources.max_threads);
+    const launchfit::status valid = launchfit::validate(build.resources);
+    if (!valid.ok())
+      throw std::runtime_error("it is damaged: " + symbol + " has impossible resources");
+    found.add_build(symbol, build);
+  }
+}
+
+}  // namespace cli

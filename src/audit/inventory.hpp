@@ -1,0 +1,82 @@
+// The kernels that the audited files hold.
+#pragma once
+
+#include <launchfit/model/kernel_resources.hpp>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "src/audit/architecture.hpp"
+
+namespace cli {
+
+enum class code_origin {
+  linked,
+  relocatable,  ///< Linking can still raise its registers to those of the functions it calls.
+  log,
+  garbled_log,  ///< The log names the kernel, but its figures cannot be told from another's.
+};
+
+/// One kernel, compiled for one architecture.
+struct kernel_build {
+  architecture target;
+  code_origin origin = code_origin::linked;
+  launchfit::kernel_resources resources;
+  std::optional<int> launch_bounds;
+  std::optional<int> stack_bytes;
+  std::optional<int> spill_bytes;  ///< Stores. A binary does not record them.
+  std::size_t file = 0;
+};
+
+struct kernel_code {
+  std::vector<kernel_build> builds;
+  std::set<architecture> ptx;
+  std::size_t first_file = 0;
+};
+
+struct audited_file {
+  std::string path;
+  std::set<architecture> machine_code;
+  std::set<architecture> ptx;
+};
+
+/// What is added belongs to the last of `files`.
+struct inventory {
+  std::vector<audited_file> files;
+  std::map<std::string, kernel_code> kernels;  ///< By symbol.
+  std::vector<std::string> notes;
+
+  void add_build(const std::string& symbol, kernel_build build) {
+    build.file = files.size() - 1;
+    files.back().machine_code.insert(build.target);
+    code_of(symbol).builds.push_back(build);
+  }
+
+  void add_ptx(const std::string& symbol, architecture target) {
+    files.back().ptx.insert(target);
+    code_of(symbol).ptx.insert(target);
+  }
+
+ private:
+  kernel_code& code_of(const std::string& symbol) {
+    return kernels.try_emplace(symbol, kernel_code{{}, {}, files.size() - 1}).first->second;
+  }
+};
+
+// The readers throw std::runtime_error with the cause; the caller names the file.
+
+/// Whether it starts like an executable, library, object, cubin or fatbin.
+/// Throws if it does, and is cut short.
+bool is_binary(const std::string& path);
+
+/// `cuobjdump` is the program to use; if empty, it is looked for.
+void read_binary(const std::string& path, const std::string& cuobjdump, inventory& found);
+
+/// `image` is one whole cubin.
+void read_cubin(const std::string& image, architecture target, inventory& found);
+
+void read_ptxas_log(const std::string& path, inventory& found);
+
+}  // namespace cli

@@ -1,0 +1,258 @@
+// Reads the output of `ptxas -v` out of a build log:
+//
+//   ptxas info    : Compiling entry function 'scale' for 'sm_62'
+//   ptxas info    : Function properties for scale
+//       336 bytes stack frame, 644 bytes spill stores, 668 bytes spill loads
+//   ptxas info    : Used 128 registers, used 1 barriers, 400 bytes smem, 332 bytes cmem[0]
+//
+// The line with the figures does not name its kernel. When a parallel build has two kernels open at
+// once, nothing says whose line comes next, so neither gets it unless both lines agree.
+#include <algorithm>
+#include <charconv>
+#include <stdexcept>
+#include <string_view>
+
+#include "src/audit/inventory.hpp"
+#include "src/io/progress.hpp"
+#include "src/io/text_stream.hpp"
+
+namespace cli {
+namespace {
+
+constexpr std::size_t longest_line = 1 << 20;
+
+/// Takes pieces off the front of a line. A failed attempt takes nothing.
+struct scanner {
+  std::string_view rest;
+
+  bool take(std::string_view words) {
+    if (rest.substr(0, words.size()) != words) return false;
+    rest.remove_prefix(words.size());
+    return true;
+  }
+
+  bool take_number(int& number, std::string_view unit) {
+    const std::from_chars_result parsed =
+        std::from_chars(rest.data(), rest.data() + rest.size(), number);
+    scanner after{rest.substr(static_cast<std::size_t>(parsed.ptr - rest.data()))};
+    if (parsed.ec != std::errc() || number < 0 || !after.take(unit)) return false;
+    *this = after;
+    return true;
+  }
+
+  std::string take_any_of(std::string_view characters) {
+    const std::string_view taken = rest.substr(0, rest.find_first_not_of(characters));
+    rest.remove_prefix(taken.size());
+    return std::string(taken);
+  }
+
+  std::string take_name() {
+    return take_any_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$.");
+  }
+};
+
+struct named_kernel {
+  std::string symbol;
+  architecture target;
+};
+
+/// "'scale' for 'sm_62'"
+std::optional<named_kernel> parse_entry(scanner line) {
+  line.take_any_of(" ");
+  if (!line.take("'")) return {};
+  const std::string symbol = line.take_name();
+  if (symbol.empty() || !line.take("'")) return {};
+  line.take_any_of(" ");
+  if (!line.take("for")) return {};
+  line.take_any_of(" ");
+  if (!line.take("'")) return {};
+  const std::optional<architecture> target = architecture::parse(line.take_name());
+  if (!target || !line.take("'")) return {};
+  return named_kernel{symbol, *target};
+}
+
+/// "128 registers, used 1 barriers, 400 bytes smem". Nothing if other text was spliced into it.
+std::optional<launchfit::kernel_resources> parse_usage(scanner line) {
+  launchfit::kernel_resources used;
+  if (!line.take_number(used.registers, " register")) return {};
+  line.take("s");
+  while (line.take(", ")) {
+    int number = 0;
+    line.take("used ");
+    if (line.take_number(number, " bytes smem")) {
+      used.static_shared = number;
+    } else if (line.take_number(number, " bytes cmem[")) {
+      line.take_any_of("0123456789]");
+    } else {
+      // Some other figure. One whose unit is cut short might have been the shared memory.
+      if (!line.take_number(number, " ")) return {};
+      line.take("bytes");
+      line.take_any_of(" ");
+      if (line.take_any_of("abcdefghijklmnopqrstuvwxyz ").size() < 4) return {};
+    }
+  }
+  line.take_any_of(" \t");
+  const bool ends =
+      line.rest.empty() ||
+      line.rest.find("proj]") != std::string_view::npos;  // MSBuild appends its project.
+  if (!ends || !launchfit::validate(used).ok()) return {};
+  return used;
+}
+
+class log_parser {
+ public:
+  explicit log_parser(inventory& found) : found_(found) {}
+
+  void read_line(const std::string& line) {
+    if (continue_wrapped_entry(line)) return;
+    // PowerShell may also wrap the figures, between words.
+    if (wrapped_usage_) usages_.back() = parse_usage({*wrapped_usage_ + " " + line});
+    wrapped_usage_.reset();
+
+    // Processes can also interleave within a line, so every mark in it counts.
+    for (std::size_t at = 0; at < line.size(); ++at) {
+      scanner here{std::string_view(line).substr(at)};
+      if (here.take("Compiling entry function")) {
+        open_kernel(parse_entry(here));
+        if (!group_.back() && here.rest.find("ptxas") == std::string_view::npos)
+          wrapped_entry_ = here.rest;
+      } else if (here.take("Function properties for ")) {
+        frame_owner_ = frames_awaited_++ == 0 ? here.take_name() : "";
+      } else if (here.take("bytes stack frame, ")) {
+        read_frame(line, at, here);
+      } else if (here.take(": Used ") && line.rfind("ptxas", at) != std::string::npos) {
+        read_usage(here);
+      }
+    }
+  }
+
+  void finish() {
+    const bool cut_short = usages_.size() < group_.size();
+    close_group();
+    const std::string& path = found_.files.back().path;
+    if (kernels_ == 0) {
+      throw std::runtime_error(
+          "it is neither a CUDA binary nor a log with ptxas's figures; build with -Xptxas -v, and "
+          "save standard error too");
+    }
+    if (cut_short)
+      found_.notes.push_back(path + " is truncated, or lost lines: a kernel's figures never come.");
+    if (nameless_ > 0) {
+      found_.notes.push_back(path + " has " + launchfit::detail::counted(nameless_, "kernel") +
+                             " whose name is garbled; they are not listed.");
+    }
+  }
+
+ private:
+  /// PowerShell wraps standard error at the window's width, even in the middle of a name.
+  bool continue_wrapped_entry(const std::string& line) {
+    if (!wrapped_entry_) return false;
+    if (line.find("ptxas") != std::string::npos || line.find("stack frame") != std::string::npos ||
+        wrapped_entry_->size() > longest_line) {
+      wrapped_entry_.reset();
+      return false;
+    }
+    *wrapped_entry_ += line;
+    group_.back() = parse_entry({*wrapped_entry_});
+    if (group_.back()) wrapped_entry_.reset();
+    return true;
+  }
+
+  void open_kernel(const std::optional<named_kernel>& kernel) {
+    if (usages_.size() >= group_.size()) close_group();
+    group_.push_back(kernel);
+  }
+
+  void read_frame(const std::string& line, std::size_t at, scanner after) {
+    frames_awaited_ = std::max(frames_awaited_ - 1, 0);
+    const std::size_t digits = at < 2 ? 0 : line.find_last_not_of("0123456789", at - 2) + 1;
+    int stack = 0;
+    int spills = 0;
+    const bool ours = group_.size() == 1 && group_[0] && group_[0]->symbol == frame_owner_;
+    if (ours && scanner{std::string_view(line).substr(digits)}.take_number(stack, " bytes") &&
+        after.take_number(spills, " bytes spill stores")) {
+      frame_ = {stack, spills};
+    }
+    frame_owner_.clear();
+  }
+
+  /// A line too many belongs to a kernel whose name was lost, so it casts doubt on its group too.
+  void read_usage(scanner figures) {
+    if (group_.empty()) return;
+    usages_.push_back(parse_usage(figures));
+    if (!usages_.back())
+      wrapped_usage_ = figures.rest.substr(0, figures.rest.find_last_not_of(' ') + 1);
+  }
+
+  /// A group is a run of kernels that were open at overlapping times; mostly it is one kernel.
+  void close_group() {
+    const auto agrees = [&](const std::optional<launchfit::kernel_resources>& used) {
+      return used && used->registers == usages_[0]->registers &&
+             used->static_shared == usages_[0]->static_shared;
+    };
+    const bool certain =
+        usages_.size() >= group_.size() && std::all_of(usages_.begin(), usages_.end(), agrees);
+    for (const std::optional<named_kernel>& kernel : group_) {
+      ++kernels_;
+      if (!kernel) {
+        ++nameless_;
+        continue;
+      }
+      kernel_build build;
+      build.target = kernel->target;
+      build.origin = certain ? code_origin::log : code_origin::garbled_log;
+      if (certain) build.resources = *usages_[0];
+      if (certain && frame_ && group_.size() == 1)
+        std::tie(build.stack_bytes, build.spill_bytes) = *frame_;
+      found_.add_build(kernel->symbol, build);
+    }
+    group_.clear();
+    usages_.clear();
+    frame_.reset();
+    wrapped_usage_.reset();
+  }
+
+  inventory& found_;
+  std::vector<std::optional<named_kernel>> group_;
+  std::vector<std::optional<launchfit::kernel_resources>> usages_;
+  std::optional<std::pair<int, int>> frame_;
+  std::optional<std::string> wrapped_entry_;
+  std::optional<std::string> wrapped_usage_;
+  std::string frame_owner_;
+  int frames_awaited_ = 0;
+  int kernels_ = 0;
+  int nameless_ = 0;
+};
+
+/// The next line without colour codes; a carriage return also ends one. False at the end.
+bool next_line(std::streambuf& text, std::string& line) {
+  constexpr int end = std::char_traits<char>::eof();
+  line.clear();
+  for (int c = text.sbumpc(); c != end; c = text.sbumpc()) {
+    if (c == '\n' || c == '\r') return true;
+    if (c == '\033' && text.sgetc() == '[') {
+      do {
+        c = text.snextc();
+      } while (c >= ' ' && c < '@');
+      if (c >= '@') text.sbumpc();
+    } else if (line.size() < longest_line) {
+      line += static_cast<char>(c);
+    }
+  }
+  return !line.empty();
+}
+
+}  // namespace
+
+void read_ptxas_log(const std::string& path, inventory& found) {
+  progress_line progress;
+  text_stream text(path, [&](std::size_t) {
+    progress.show(std::to_string(found.kernels.size()) + " kernels so far, reading " + path);
+  });
+  if (text.is_empty()) throw std::runtime_error("it is empty");
+  log_parser parser(found);
+  for (std::string line; next_line(text, line);) parser.read_line(line);
+  parser.finish();
+}
+
+}  // namespace cli

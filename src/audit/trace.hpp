@@ -1,0 +1,25 @@
+// The launches in a PyTorch profiler trace.
+#pragma once
+
+#include <cstdint>
+#include <launchfit/model/dims.hpp>
+#include <string>
+#include <vector>
+
+namespace cli {
+
+/// All launches of one kernel with one block.
+struct traced_launch {
+  std::string name;
+  launchfit::extents block;
+  launchfit::extents grid;        ///< The largest on each axis.
+  std::int64_t shared_bytes = 0;  ///< The most, static and dynamic together.
+  int registers = 0;
+  int recorded_sm = 0;  ///< The GPU that it ran on, or 0 if the trace does not say.
+  std::int64_t count = 0;
+};
+
+/// Streams the file, which may be gzipped. Throws std::runtime_error with the cause.
+std::vector<traced_launch> read_trace(const std::string& path);
+
+}  // namespace cli

@@ -1,0 +1,48 @@
+// Runs a program with its arguments as given, never through a shell.
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdio>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace cli {
+
+struct close_file {
+  void operator()(std::FILE* file) const { (void)std::fclose(file); }
+};
+using file_pointer = std::unique_ptr<std::FILE, close_file>;
+
+/// Throws the system's reason if it cannot.
+file_pointer open_for_reading(const std::string& path);
+
+/// The first executable of that name on the PATH, then in `folders`; or empty.
+std::string find_program(const std::string& name, const std::vector<std::string>& folders = {});
+
+class subprocess {
+ public:
+  /// `command[0]` is the program's path. It runs in `directory`, if that is given.
+  explicit subprocess(std::vector<std::string> command, const std::string& directory = "");
+  ~subprocess();
+  subprocess(const subprocess&) = delete;
+  subprocess& operator=(const subprocess&) = delete;
+
+  std::FILE* output() const { return output_.get(); }
+
+  struct ending {
+    bool succeeded;
+    std::string errors;  ///< The start of its standard error, on one line.
+  };
+
+  /// Call it once, after reading the output to its end.
+  ending wait();
+
+ private:
+  pid_t pid_ = -1;
+  file_pointer output_;
+  file_pointer errors_;
+};
+
+}  // namespace cli

@@ -1,0 +1,38 @@
+launchfit_tests(audit STANDARD 17 SOURCES log_test.cpp trace_test.cpp LINK launchfit_command)
+target_compile_definitions(audit_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}"
+                                               BUILT_DATA="${CMAKE_CURRENT_BINARY_DIR}")
+
+if(NOT launchfit_has_cuda OR CUDAToolkit_VERSION VERSION_LESS 12)
+  launchfit_missing_tests(audit "no nvcc 12 or later to build binaries with")
+  return()
+endif()
+
+# add_sample(file nvcc_option...) compiles sample_kernels.cu, and keeps ptxas's words in file.log.
+set(samples)
+function(add_sample file)
+  if(CMAKE_CUDA_HOST_COMPILER)
+    set(host -ccbin ${CMAKE_CUDA_HOST_COMPILER})
+  endif()
+  add_custom_command(OUTPUT ${file}
+    COMMAND ${CMAKE_CUDA_COMPILER} ${host} -I${PROJECT_SOURCE_DIR} -Xptxas -v ${ARGN} -o ${file}
+            ${CMAKE_CURRENT_SOURCE_DIR}/sample_kernels.cu 2> ${file}.log
+    DEPENDS sample_kernels.cu ${PROJECT_SOURCE_DIR}/support/register_heavy.hpp)
+  set(samples ${samples} ${file} PARENT_SCOPE)
+endfunction()
+
+set(sm_80 -gencode=arch=compute_80,code=sm_80)
+add_sample(sample.o -c -Xcompiler=-fPIC ${sm_80} -gencode=arch=compute_90,code=sm_90
+           -gencode=arch=compute_90,code=compute_90)
+add_sample(sample.cubin -cubin -gencode=arch=compute_90a,code=sm_90a)
+add_sample(sample.fatbin -fatbin ${sm_80})
+add_sample(ptx_only.fatbin -fatbin -gencode=arch=compute_80,code=compute_80)
+add_sample(relocatable.o -dc ${sm_80})
+add_custom_target(audit_samples DEPENDS ${samples})
+
+foreach(type STATIC SHARED)
+  add_library(audit_sample_${type} ${type} ${CMAKE_CURRENT_BINARY_DIR}/sample.o)
+  set_target_properties(audit_sample_${type} PROPERTIES LINKER_LANGUAGE CXX OUTPUT_NAME sample)
+  add_dependencies(audit_sample_${type} audit_samples)
+  add_dependencies(audit_tests audit_sample_${type})
+endforeach()
+target_sources(audit_tests PRIVATE binary_test.cpp)

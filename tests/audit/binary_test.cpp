@@ -1,0 +1,136 @@
+#include <random>
+
+#include "src/audit/inventory.hpp"
+#include "tests/audit/harness.hpp"
+
+namespace {
+
+std::string built(const std::string& name) { return BUILT_DATA "/" + name; }
+
+bool lacks_cuobjdump() {
+  return audit("a100", {built("sample.o")}).err.find("was not found") != std::string::npos &&
+         skipped("no cuobjdump");
+}
+
+}  // namespace
+
+TEST_CASE("a binary's figures equal those that ptxas printed for it") {
+  if (lacks_cuobjdump()) return;
+  const std::pair<const char*, const char*> cases[] = {{"sample.o", "a100"},
+                                                       {"sample.o", "h100"},
+                                                       {"sample.cubin", "h100"},
+                                                       {"relocatable.o", "a100"}};
+  for (const auto& [file, device] : cases) {
+    const nlohmann::json binary = findings(device, {built(file)});
+    REQUIRE(binary.size() == 4);
+    for (const nlohmann::json& logged : findings(device, {built(file) + ".log"})) {
+      CAPTURE(file, device, logged["name"]);
+      const nlohmann::json read = named(binary, logged["name"]);
+      CHECK(read["architecture"] == logged["architecture"]);
+      CHECK(read["registers"] == logged["registers"]);
+      CHECK(read["static_shared_bytes"] == logged["static_shared_bytes"]);
+      CHECK((read["stack_bytes"].is_null() || read["stack_bytes"] == logged["stack_bytes"]));
+    }
+  }
+}
+
+TEST_CASE("objects, static and shared libraries and fatbins give the same findings") {
+  if (lacks_cuobjdump()) return;
+  const nlohmann::json expected = findings("rtx-4090", {built("sample.o")});
+  CHECK(expected[0]["architecture"] == "sm_80");
+  CHECK(expected[0]["result"] == "fails");
+  for (const char* file : {"libsample.a", "libsample.so", "sample.fatbin"}) {
+    CHECK(findings("rtx-4090", {built(file)}) == expected);
+  }
+}
+
+TEST_CASE("a kernel is judged at its launch bounds, and a log adds its spills") {
+  if (lacks_cuobjdump()) return;
+  const nlohmann::json alone = named(findings("a100", {built("sample.o")}), "bounded");
+  CHECK(alone["launch_bounds"] == 256);
+  CHECK(alone["block"][0] == 256);
+  CHECK(alone["result"] == "fits");
+  CHECK(alone["spill_bytes"].is_null());
+
+  const nlohmann::json both =
+      named(findings("a100", {built("sample.o.log"), built("sample.o")}), "bounded");
+  CHECK(both["result"] == "fits");
+  CHECK(both["spill_bytes"] > 0);
+}
+
+TEST_CASE("desktop code is no verdict for a Tegra, nor PTX or unlinked code for anything") {
+  if (lacks_cuobjdump()) return;
+  const outcome orin = audit("jetson-agx-orin", {built("sample.o")});
+  CHECK(orin.code == 2);
+  CHECK_THAT(
+      orin.out,
+      contains("no machine code for sm_87, only for sm_80, sm_90 (a Tegra runs only its own)"));
+
+  const nlohmann::json through_ptx = findings("b200", {built("sample.o")})[0];
+  CHECK(through_ptx["has_code"] == true);
+  CHECK(through_ptx["estimate"] == true);
+  CHECK(findings("b200", {built("sample.cubin")})[0]["has_code"] == false);
+  CHECK(findings("a100", {built("ptx_only.fatbin")})[3]["result"] == "unknown");
+  CHECK(findings("a100", {built("relocatable.o")})[0]["estimate"] == true);
+}
+
+TEST_CASE("a trace's shared memory is not counted twice with a binary's") {
+  if (lacks_cuobjdump()) return;
+  const temporary_file trace(
+      trace_of({kernel_event("bounded(unsigned int*, int)", 128, 256, 1024 + 5000)}));
+  const nlohmann::json launch = findings("a100", {"--trace", trace.path(), built("sample.o")})[0];
+  CHECK(launch["result"] == "fits");
+  CHECK(launch["static_shared_bytes"] == 1024);
+  CHECK(launch["dynamic_shared_bytes"] == 5000);
+}
+
+TEST_CASE("a file's name reaches no shell") {
+  if (lacks_cuobjdump()) return;
+  const std::string name = "-x $(touch injected); 'a',b.o";
+  std::ofstream(name, std::ios::binary) << contents_of(built("sample.o"));
+  CHECK(audit("a100", {"--block", "32", "--", name}).code == 0);
+  CHECK(std::remove(name.c_str()) == 0);
+  CHECK_FALSE(std::ifstream("injected").good());
+}
+
+TEST_CASE("a binary without kernels is noted, and is an error only when alone") {
+  if (lacks_cuobjdump()) return;
+  check_bad_usage(audit("a100", {"/bin/sh"}), "/bin/sh holds no CUDA kernel");
+  const outcome mixed = audit("a100", {"/bin/sh", built("sample.o"), "--block", "32"});
+  CHECK(mixed.code == 0);
+  CHECK_THAT(mixed.out, contains("/bin/sh holds no CUDA kernel"));
+}
+
+TEST_CASE("a truncated binary is named as such") {
+  for (const char* file :
+       {"sample.o", "libsample.a", "libsample.so", "sample.cubin", "sample.fatbin"}) {
+    const std::string whole = contents_of(built(file));
+    check_unreadable(whole.substr(0, whole.size() / 2), "truncated");
+    check_unreadable(whole.substr(0, 10), "truncated");
+  }
+}
+
+TEST_CASE("a missing or failing cuobjdump is reported") {
+  check_bad_usage(audit("a100", {built("sample.o"), "--cuobjdump", "/absent"}),
+                  "/absent: No such file");
+  check_bad_usage(audit("a100", {built("sample.o"), "--cuobjdump", "/bin/false"}),
+                  "cuobjdump failed");
+}
+
+TEST_CASE("a damaged cubin is read or refused, and never crashes") {
+  const std::string whole = contents_of(built("sample.cubin"));
+  std::mt19937 random(1);
+  int refused = 0;
+  for (int trial = 0; trial < 3000; ++trial) {
+    std::string damaged = whole;
+    for (int i = 0; i < 40; ++i) damaged[random() % damaged.size()] = static_cast<char>(random());
+    cli::inventory found;
+    found.files.emplace_back();
+    try {
+      cli::read_cubin(damaged, {90}, found);
+    } catch (const std::runtime_error&) {
+      ++refused;
+    }
+  }
+  CHECK((refused > 0 && refused < 3000));
+}

@@ -1,0 +1,32 @@
+# A project that uses launchfit from outside. .ci/packages builds it in every way.
+cmake_minimum_required(VERSION 3.10)
+project(consumer LANGUAGES CXX CUDA)
+
+if(LAUNCHFIT_GIT_URL)
+  include(FetchContent)
+  FetchContent_Declare(launchfit GIT_REPOSITORY ${LAUNCHFIT_GIT_URL} GIT_TAG ${LAUNCHFIT_GIT_TAG})
+  FetchContent_MakeAvailable(launchfit)
+elseif(LAUNCHFIT_SOURCE)
+  add_subdirectory(${LAUNCHFIT_SOURCE} launchfit)
+else()
+  find_package(launchfit 0.1 REQUIRED)
+endif()
+
+add_executable(consumer main.cu)
+target_link_libraries(consumer PRIVATE launchfit::launchfit)
+set_target_properties(consumer PROPERTIES CUDA_STANDARD 14 CUDA_SEPARABLE_COMPILATION ${SEPARABLE})
+if(WITH_KERNELS)
+  target_link_libraries(consumer PRIVATE launchfit::kernels)
+  target_compile_definitions(consumer PRIVATE WITH_KERNELS)
+endif()
+
+foreach(property COMPILE_OPTIONS COMPILE_DEFINITIONS LINK_LIBRARIES LINK_OPTIONS)
+  get_target_property(forced launchfit::launchfit INTERFACE_${property})
+  if(forced)
+    message(FATAL_ERROR "launchfit::launchfit forces ${property}: ${forced}")
+  endif()
+endforeach()
+
+if(AUDIT_BLOCK)
+  launchfit_audit(consumer DEVICES t4 BLOCK ${AUDIT_BLOCK} FILTER scale)
+endif()
