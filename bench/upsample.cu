@@ -23,9 +23,7 @@ struct upsample_case {
   bool backward;
 };
 
-std::size_t count(const lf::nchw& size) {
-  return static_cast<std::size_t>(size.n * size.c * size.h * size.w);
-}
+std::size_t count(const lf::nchw& size) { return static_cast<std::size_t>(size.count()); }
 
 template <class T>
 void measure(benchmark::State& state, const upsample_case& what, std::vector<double>& shares) {

@@ -54,7 +54,7 @@ int run_audit(const audit_options& options, std::ostream& out) {
   std::transform(options.devices.begin(), options.devices.end(), devices.begin(), choose_device);
 
   const inventory code = read_files(options);
-  audit_report report{{}, code.notes, !options.trace.empty()};
+  audit_report report{{}, code.notes, !options.trace.empty(), code.incomplete};
   std::vector<traced_launch> launches;
   if (report.from_trace)
     launches = naming_the_file(options.trace, [&] { return read_trace(options.trace); });

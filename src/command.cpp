@@ -119,7 +119,8 @@ CLI::App* add_audit(CLI::App& app, audit_options& options) {
       ->type_name("PATH");
   audit->add_flag("--json", options.json, "Write the findings as JSON");
   audit->footer(
-      "Exit status: 0 if all fits, 1 if something does not, 2 for bad input or if nothing could be "
+      "Exit status: 0 if all fits, 1 if something does not, 2 for bad input or if something could "
+      "not be "
       "judged.\n\n"
       "Examples:\n"
       "  launchfit audit build/libops.so --device px2-igpu,jetson-agx-orin\n"

@@ -57,7 +57,7 @@ template <class T>
 tiled_launch<T> warp_per_strip(void (*kernel)(tiled_job<T>), const device_limits& gpu,
                                const resampling<T>& whole, int tile_elements, int tallest) {
   const std::int64_t enough_warps = std::int64_t{gpu.sm_count} * 64;
-  const std::int64_t rows = element_count(whole.target.size) / (tile_elements * enough_warps);
+  const std::int64_t rows = whole.target.size.count() / (tile_elements * enough_warps);
   const tiled_job<T> job =
       tile(whole, tile_elements,
            static_cast<int>(larger<std::int64_t>(1, smaller<std::int64_t>(rows, tallest))));
@@ -85,7 +85,7 @@ tiled_launch<T> choose_backward(const device_limits& gpu, const resampling<T>& w
   const int row_scale = whole.rows.outputs / whole.rows.inputs;
   const std::int64_t channels = inner_channels(whole);
 
-  if (row_scale >= 16 && element_count(whole.target.size) < std::int64_t{gpu.sm_count} * 2048) {
+  if (row_scale >= 16 && whole.target.size.count() < std::int64_t{gpu.sm_count} * 2048) {
     const int sharing =
         log2_of(smaller(column_scale / 2, warp_size / ceil_power_of_two(channels, 8)));
     tiled_job<T> job = tile(whole, warp_size >> sharing, 1);

@@ -23,13 +23,11 @@ tensor_view<T> with_canonical_strides(tensor_view<T> tensor) {
   return tensor;
 }
 
-inline std::int64_t element_count(const nchw& size) { return size.n * size.c * size.h * size.w; }
-
 /// The channels that lie within a pixel: all of them, or 1 if planar. Where the two layouts differ,
 /// the larger tensor's accesses are the ones to keep together.
 template <class T>
 std::int64_t inner_channels(const resampling<T>& job) {
-  const bool source_is_larger = element_count(job.source.size) > element_count(job.target.size);
+  const bool source_is_larger = job.source.size.count() > job.target.size.count();
   const nchw& stride = source_is_larger ? job.source.stride : job.target.stride;
   return std::abs(stride.c) < std::abs(stride.w) ? job.target.size.c : 1;
 }
@@ -37,17 +35,19 @@ std::int64_t inner_channels(const resampling<T>& job) {
 /// Whether the tiled kernels can count everything within a plane, and their warps, with an int,
 /// and step a float through every coordinate.
 template <class T>
+bool is_within_tiled_range(const tensor_view<T>& tensor, std::int64_t channels) {
+  const nchw& size = tensor.size;
+  const std::int64_t row_span =
+      (size.w - 1) * std::abs(tensor.stride.w) + (channels - 1) * std::abs(tensor.stride.c);
+  return size.h <= (1 << 22) && size.w <= (1 << 22) && row_span <= (1 << 30) &&
+         std::abs(tensor.stride.h) <= static_cast<std::int64_t>(INT32_MAX / sizeof(T)) &&
+         size.n * size.c * size.w <= (1 << 30) && size.count() <= (std::int64_t{1} << 35);
+}
+
+template <class T>
 bool can_be_tiled(const resampling<T>& job) {
   const std::int64_t channels = inner_channels(job);
-  const auto small_enough = [&](const auto& tensor) {
-    const nchw& size = tensor.size;
-    const std::int64_t row_span =
-        (size.w - 1) * std::abs(tensor.stride.w) + (channels - 1) * std::abs(tensor.stride.c);
-    return size.h <= (1 << 22) && size.w <= (1 << 22) && row_span <= (1 << 30) &&
-           std::abs(tensor.stride.h) <= static_cast<std::int64_t>(INT32_MAX / sizeof(T)) &&
-           size.n * size.c * size.w <= (1 << 30) && element_count(size) <= (std::int64_t{1} << 35);
-  };
-  return small_enough(job.source) && small_enough(job.target);
+  return is_within_tiled_range(job.source, channels) && is_within_tiled_range(job.target, channels);
 }
 
 /// Whether each row of each image starts on a 16-byte boundary.
@@ -60,7 +60,7 @@ bool rows_are_aligned(const tensor_view<T>& tensor) {
 /// Whether every pixel's channels are whole, aligned packs, in both tensors.
 template <class T>
 bool pixels_are_packs(const resampling<T>& job) {
-  const auto packed = [](const auto& tensor) {
+  const auto packed = [](const tensor_view<const T>& tensor) {
     return rows_are_aligned(tensor) && tensor.stride.c == 1 && tensor.stride.w % pack_width<T> == 0;
   };
   return inner_channels(job) % pack_width<T> == 0 && packed(job.source) && packed(job.target);

@@ -15,7 +15,7 @@ status for_each_element(const resampling<T>& job, cudaStream_t stream) {
 template <class T>
 status copy(const resampling<T>& job, cudaStream_t stream) {
   if (!are_dense_alike(job)) return for_each_element<copy_element>(job, stream);
-  const std::size_t bytes = sizeof(T) * static_cast<std::size_t>(element_count(job.target.size));
+  const std::size_t bytes = sizeof(T) * static_cast<std::size_t>(job.target.size.count());
   const pending_error_guard guarded;
   const cudaError_t code =
       guarded(cudaMemcpyAsync(job.target.data, job.source.data, bytes, cudaMemcpyDefault, stream));

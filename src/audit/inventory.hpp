@@ -47,6 +47,7 @@ struct inventory {
   std::vector<audited_file> files;
   std::map<std::string, kernel_code> kernels;  ///< By symbol.
   std::vector<std::string> notes;
+  bool incomplete = false;  ///< Some kernels' names could not be read.
 
   void add_build(const std::string& symbol, kernel_build build) {
     build.file = files.size() - 1;

@@ -8,11 +8,11 @@
 // The line with the figures does not name its kernel. When a parallel build has two kernels open at
 // once, nothing says whose line comes next, so neither gets it unless both lines agree.
 #include <algorithm>
-#include <charconv>
 #include <stdexcept>
 #include <string_view>
 
 #include "src/audit/inventory.hpp"
+#include "src/audit/ptxas_grammar.hpp"
 #include "src/io/progress.hpp"
 #include "src/io/text_stream.hpp"
 
@@ -21,90 +21,12 @@ namespace {
 
 constexpr std::size_t longest_line = 1 << 20;
 
-/// Takes pieces off the front of a line. A failed attempt takes nothing.
-struct scanner {
-  std::string_view rest;
-
-  bool take(std::string_view words) {
-    if (rest.substr(0, words.size()) != words) return false;
-    rest.remove_prefix(words.size());
-    return true;
-  }
-
-  bool take_number(int& number, std::string_view unit) {
-    const std::from_chars_result parsed =
-        std::from_chars(rest.data(), rest.data() + rest.size(), number);
-    scanner after{rest.substr(static_cast<std::size_t>(parsed.ptr - rest.data()))};
-    if (parsed.ec != std::errc() || number < 0 || !after.take(unit)) return false;
-    *this = after;
-    return true;
-  }
-
-  std::string take_any_of(std::string_view characters) {
-    const std::string_view taken = rest.substr(0, rest.find_first_not_of(characters));
-    rest.remove_prefix(taken.size());
-    return std::string(taken);
-  }
-
-  std::string take_name() {
-    return take_any_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$.");
-  }
-};
-
-struct named_kernel {
-  std::string symbol;
-  architecture target;
-};
-
-/// "'scale' for 'sm_62'"
-std::optional<named_kernel> parse_entry(scanner line) {
-  line.take_any_of(" ");
-  if (!line.take("'")) return {};
-  const std::string symbol = line.take_name();
-  if (symbol.empty() || !line.take("'")) return {};
-  line.take_any_of(" ");
-  if (!line.take("for")) return {};
-  line.take_any_of(" ");
-  if (!line.take("'")) return {};
-  const std::optional<architecture> target = architecture::parse(line.take_name());
-  if (!target || !line.take("'")) return {};
-  return named_kernel{symbol, *target};
-}
-
-/// "128 registers, used 1 barriers, 400 bytes smem". Nothing if other text was spliced into it.
-std::optional<launchfit::kernel_resources> parse_usage(scanner line) {
-  launchfit::kernel_resources used;
-  if (!line.take_number(used.registers, " register")) return {};
-  line.take("s");
-  while (line.take(", ")) {
-    int number = 0;
-    line.take("used ");
-    if (line.take_number(number, " bytes smem")) {
-      used.static_shared = number;
-    } else if (line.take_number(number, " bytes cmem[")) {
-      line.take_any_of("0123456789]");
-    } else {
-      // Some other figure. One whose unit is cut short might have been the shared memory.
-      if (!line.take_number(number, " ")) return {};
-      line.take("bytes");
-      line.take_any_of(" ");
-      if (line.take_any_of("abcdefghijklmnopqrstuvwxyz ").size() < 4) return {};
-    }
-  }
-  line.take_any_of(" \t");
-  const bool ends =
-      line.rest.empty() ||
-      line.rest.find("proj]") != std::string_view::npos;  // MSBuild appends its project.
-  if (!ends || !launchfit::validate(used).ok()) return {};
-  return used;
-}
-
 class log_parser {
  public:
   explicit log_parser(inventory& found) : found_(found) {}
 
   void read_line(const std::string& line) {
-    if (continue_wrapped_entry(line)) return;
+    if (line.empty() || continue_wrapped_entry(line)) return;
     // PowerShell may also wrap the figures, between words.
     if (wrapped_usage_) usages_.back() = parse_usage({*wrapped_usage_ + " " + line});
     wrapped_usage_.reset();
@@ -138,6 +60,7 @@ class log_parser {
     if (cut_short)
       found_.notes.push_back(path + " is truncated, or lost lines: a kernel's figures never come.");
     if (nameless_ > 0) {
+      found_.incomplete = true;
       found_.notes.push_back(path + " has " + launchfit::detail::counted(nameless_, "kernel") +
                              " whose name is garbled; they are not listed.");
     }
@@ -235,6 +158,9 @@ bool next_line(std::streambuf& text, std::string& line) {
         c = text.snextc();
       } while (c >= ' ' && c < '@');
       if (c >= '@') text.sbumpc();
+    } else if (c == 0xC2 && text.sgetc() == 0xA0) {  // A no-break space, as copied from a web page.
+      text.sbumpc();
+      if (line.size() < longest_line) line += ' ';
     } else if (line.size() < longest_line) {
       line += static_cast<char>(c);
     }

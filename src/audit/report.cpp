@@ -124,18 +124,16 @@ json to_json(const finding& item, bool from_trace) {
 }  // namespace
 
 int audit_report::exit_code() const {
-  const auto any = [&](auto test) { return std::any_of(devices.begin(), devices.end(), test); };
-  if (any([&](const device_findings& gpu) {
-        return gpu.count(outcome::fails) > 0 ||
-               (from_trace && gpu.count(outcome::likely_fails) > 0);
-      })) {
-    return exit_does_not_fit;
+  bool all_judged = true;
+  for (const device_findings& gpu : devices) {
+    const std::ptrdiff_t judged = count_judged(gpu, from_trace);
+    const bool fails =
+        gpu.count(outcome::fails) > 0 || (from_trace && gpu.count(outcome::likely_fails) > 0);
+    // Among kernels that were built for this GPU, one that was not cannot launch either.
+    if (fails || (judged > 0 && count_without_code(gpu) > 0)) return exit_does_not_fit;
+    all_judged = all_judged && static_cast<std::size_t>(judged) == gpu.findings.size();
   }
-  if (any([&](const device_findings& gpu) { return count_judged(gpu, from_trace) == 0; }))
-    return exit_bad_usage;
-  return any([](const device_findings& gpu) { return count_without_code(gpu) > 0; })
-             ? exit_does_not_fit
-             : exit_fits;
+  return all_judged && !incomplete ? exit_fits : exit_bad_usage;
 }
 
 void audit_report::print(std::ostream& out) const {

@@ -100,7 +100,7 @@ class trace_parser final : public nlohmann::json::json_sax_t {
 
   bool end_object() override {
     if (depth_in_record() == 0 && path_[0] == "deviceProperties") add_device();
-    if (depth_in_record() == 0 && record_.is_kernel) add_launch();
+    if (depth_in_record() == 0 && (record_.is_kernel || record_.registers >= 0)) add_launch();
     return close();
   }
 
@@ -179,6 +179,7 @@ class trace_parser final : public nlohmann::json::json_sax_t {
                return size > 0 && size <= INT32_MAX;
              });
     };
+    require(!record_.name.empty(), "name");
     require(is_shape(record_.grid), "grid");
     require(is_shape(record_.block), "block");
     require(

@@ -54,7 +54,7 @@ TEST_CASE("a log gives names, registers, shared memory and spills, worst first")
   CHECK(kernels[3]["result"] == "fits");
 }
 
-TEST_CASE("--block and --shared set what is judged") {
+TEST_CASE("the block and shared options set what is judged") {
   CHECK(audit("px2-igpu", {px2_log, "--block", "256"}).code == 0);
   CHECK(audit("px2-igpu", {px2_log, "--block", "auto"}).code == 0);
   const nlohmann::json kernels =
@@ -77,6 +77,14 @@ TEST_CASE("one kernel without code for the GPU fails an audit that otherwise pas
       "ptxas info    : Used 8 registers\n");
   CHECK(audit("px2-dgpu", {px2_log, other.path(), "--block", "32"}).code == 0);
   CHECK(audit("px2-igpu", {px2_log, other.path(), "--block", "32"}).code == 1);
+}
+
+TEST_CASE("an audit that could not judge every kernel does not pass") {
+  for (const std::string& tail :
+       {report_of("cut", 8)[0], std::string("ptxas info : Compiling entry function '_Z")}) {
+    const temporary_file log(contents_of(px2_log) + tail);
+    CHECK(audit("px2-igpu", {log.path(), "--block", "32"}).code == 2);
+  }
 }
 
 TEST_CASE("machine code runs on later desktop GPUs of its generation, and on no other Tegra") {
@@ -109,6 +117,8 @@ TEST_CASE("a log gives the same result however it was saved") {
       utf16(crlf),
       gzipped(crlf),
       prefixed("2031-01-05T10:11:12.1234567Z "),
+      edit_lines(
+          [](std::string line) { return line.replace(line.rfind(' '), 1, "\xC2\xA0") + "\n"; }),
       prefixed("#12 34.56 "),
       prefixed("[3/17] Building CUDA object ops.cu.o\r\033[K"),
       prefixed("make[2]: "),

@@ -87,5 +87,6 @@ TEST_CASE("a bad trace is named, with the cause") {
   check(std::string(100, '['), "nests deeper than 64");
   check("[\"" + std::string(std::size_t{17} << 20U, 'x'), "longer than 16 MiB");
   check(trace_of({kernel_event("k", 999, 32)}), "registers per thread");
+  check(trace_of({kernel_event("", 8, 32)}), "\"name\"");
   check(trace_of({kernel_event("k", 8, 0)}), "\"block\"");
 }

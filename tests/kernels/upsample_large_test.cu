@@ -7,9 +7,7 @@
 
 namespace {
 
-std::size_t count(const lf::nchw& size) {
-  return static_cast<std::size_t>(size.n * size.c * size.h * size.w);
-}
+std::size_t count(const lf::nchw& size) { return static_cast<std::size_t>(size.count()); }
 
 struct count_nans {
   const __half* values;

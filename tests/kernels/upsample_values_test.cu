@@ -9,9 +9,7 @@
 
 namespace {
 
-std::size_t count(const lf::nchw& size) {
-  return static_cast<std::size_t>(size.n * size.c * size.h * size.w);
-}
+std::size_t count(const lf::nchw& size) { return static_cast<std::size_t>(size.count()); }
 
 template <class T = float>
 std::vector<double> resampled(const std::vector<double>& input, lf::nchw from, lf::nchw to,

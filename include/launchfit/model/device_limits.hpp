@@ -23,7 +23,7 @@ enum class support { unknown, no, yes };
 
 /// A plain value: plans carry a copy, so they outlive whatever they were made from.
 struct device_limits {
-  char name[96] = "an unnamed GPU";
+  char name[96] = {};
   limits_source source = limits_source::custom;
   int sm = 0;  ///< Compute capability as in sm_62: major * 10 + minor.
   int sm_count = 0;
@@ -52,9 +52,13 @@ constexpr int most_registers_per_thread = 255;
 constexpr int most_block_threads_on(int axis) { return axis == 2 ? 64 : 1024; }
 constexpr std::int64_t most_grid_blocks_on(int axis) { return axis == 0 ? INT32_MAX : 65535; }
 
+inline const char* name_of(const device_limits& gpu) {
+  return gpu.name[0] != '\0' ? gpu.name : "an unnamed GPU";
+}
+
 /// "DRIVE PX2 iGPU (sm_62)"
 inline std::string describe(const device_limits& gpu) {
-  return text({gpu.name, " (sm_", gpu.sm, ")"});
+  return text({name_of(gpu), " (sm_", gpu.sm, ")"});
 }
 
 struct field_range {
@@ -97,20 +101,21 @@ inline device_limits emulate(const device_limits& profile, const device_limits& 
 LAUNCHFIT_NODISCARD inline status validate(const device_limits& gpu) {
   constexpr int plenty = 1 << 28;  // Far above any GPU, and low enough for int arithmetic.
   return detail::check_ranges(
-      gpu.name, {{"sm", gpu.sm, 30, 999},
-                 {"sm_count", gpu.sm_count, 1, 65536},
-                 {"registers_per_sm", gpu.registers_per_sm, 1024, plenty},
-                 {"registers_per_block", gpu.registers_per_block, 1024, gpu.registers_per_sm},
-                 {"max_threads_per_block", gpu.max_threads_per_block, warp_size,
-                  detail::most_threads_per_block},
-                 {"max_threads_per_sm", gpu.max_threads_per_sm, gpu.max_threads_per_block, 8192},
-                 {"max_blocks_per_sm", gpu.max_blocks_per_sm, 1, 255},
-                 {"shared_bytes_per_sm", gpu.shared_bytes_per_sm, 1, plenty},
-                 {"shared_bytes_reserved", gpu.shared_bytes_reserved, 0, gpu.shared_bytes_per_sm},
-                 {"shared_bytes_opt_in", gpu.shared_bytes_opt_in, 0,
-                  std::int64_t{gpu.shared_bytes_per_sm} - gpu.shared_bytes_reserved},
-                 {"shared_bytes_per_block", gpu.shared_bytes_per_block, 0, gpu.shared_bytes_opt_in},
-                 {"l2_bytes", gpu.l2_bytes, 0, INT64_MAX}});
+      detail::name_of(gpu),
+      {{"sm", gpu.sm, 30, 999},
+       {"sm_count", gpu.sm_count, 1, 65536},
+       {"registers_per_sm", gpu.registers_per_sm, 1024, plenty},
+       {"registers_per_block", gpu.registers_per_block, 1024, gpu.registers_per_sm},
+       {"max_threads_per_block", gpu.max_threads_per_block, warp_size,
+        detail::most_threads_per_block},
+       {"max_threads_per_sm", gpu.max_threads_per_sm, gpu.max_threads_per_block, 8192},
+       {"max_blocks_per_sm", gpu.max_blocks_per_sm, 1, 255},
+       {"shared_bytes_per_sm", gpu.shared_bytes_per_sm, 1, plenty},
+       {"shared_bytes_reserved", gpu.shared_bytes_reserved, 0, gpu.shared_bytes_per_sm},
+       {"shared_bytes_opt_in", gpu.shared_bytes_opt_in, 0,
+        std::int64_t{gpu.shared_bytes_per_sm} - gpu.shared_bytes_reserved},
+       {"shared_bytes_per_block", gpu.shared_bytes_per_block, 0, gpu.shared_bytes_opt_in},
+       {"l2_bytes", gpu.l2_bytes, 0, INT64_MAX}});
 }
 
 LAUNCHFIT_END_NAMESPACE

@@ -26,16 +26,28 @@ inline extents block_of(const request& work, int threads) {
   return work.flat() ? extents(threads) : arrange_block(work, threads);
 }
 
+/// The threads that an SM holds in blocks of this size.
 inline int resident_threads(const kernel_fit& fit, const request& work, int threads) {
   const dims block = work.shared_for ? narrow(block_of(work, threads)) : narrow(threads);
   return threads * fit.resident_blocks(threads, dynamic_shared_bytes(work, block));
 }
 
-/// Whether blocks of this size would leave some SMs without one.
-inline bool leaves_sms_idle(const kernel_fit& fit, const request& work, int threads) {
-  const double size = static_cast<double>(work.size.x) * static_cast<double>(work.size.y) *
-                      static_cast<double>(work.size.z);
-  return size < static_cast<double>(fit.gpu.sm_count) * (work.counts_items_on(0) ? threads : 1);
+/// Shared memory that grows with the block can leave room for far more threads in smaller blocks.
+inline int shrink_for_shared(const kernel_fit& fit, const request& work, int threads, int fewest) {
+  int resident = resident_threads(fit, work, threads);
+  while (threads > fewest && resident < fit.gpu.max_threads_per_sm / 2) {
+    const int in_halves = resident_threads(fit, work, threads / 2);
+    if (resident != 0 && 4 * in_halves <= 5 * resident) break;
+    threads /= 2;
+    resident = in_halves;
+  }
+  return threads;
+}
+
+/// The product of the work's extents, with each capped at more than any GPU has threads.
+inline std::int64_t capped_volume(const request& work) {
+  constexpr std::int64_t plenty = std::int64_t{1} << 20;
+  return smaller(work.size.x, plenty) * smaller(work.size.y, plenty) * smaller(work.size.z, plenty);
 }
 
 inline extents preferred_block(const kernel_fit& fit, const request& work) {
@@ -43,41 +55,41 @@ inline extents preferred_block(const kernel_fit& fit, const request& work) {
       static_cast<int>(smaller<std::int64_t>(work.max_threads, fit.max_threads)));
   const int fewest = ceil_power_of_two(larger<std::int64_t>(work.min_threads, warp_size), most);
 
-  // Start moderate. Smaller blocks cost more to schedule; larger ones hold their resources until
-  // their slowest warp ends, which matters more the fewer of them an SM has room for.
+  // 1. Start moderate. Smaller blocks cost more to schedule. Larger ones hold their resources until
+  //    their slowest warp ends, which matters more the fewer of them an SM has room for.
   int threads = larger(fewest, smaller(most, fit.kernel.registers > 64 ? 128 : 256));
 
-  // Shared memory can make another size hold far more threads.
-  if (work.has_dynamic_shared() || fit.kernel.static_shared != 0) {
-    int resident = resident_threads(fit, work, threads);
-    while (threads < most && 2 * resident_threads(fit, work, 2 * threads) > 3 * resident) {
-      threads *= 2;
-      resident = resident_threads(fit, work, threads);
-    }
-    while (threads > fewest &&
-           (resident == 0 || 4 * resident_threads(fit, work, threads / 2) > 5 * resident)) {
-      threads /= 2;
-      resident = resident_threads(fit, work, threads);
-    }
+  // 2. Reach every SM: with smaller blocks if there are few items, and with larger ones if the
+  //    grid is fixed and small.
+  const std::int64_t volume = capped_volume(work);
+  const std::int64_t sms = fit.gpu.sm_count;
+  if (work.kind == work_kind::blocks) {
+    while (threads < most && volume < sms * 512 && volume * threads < sms * 256) threads *= 2;
+  } else {
+    while (threads > larger(fewest, 64) && volume < sms * threads) threads /= 2;
   }
 
-  // A small problem should reach every SM.
-  if (work.kind == work_kind::blocks) {
-    while (threads < most && work.size.x < fit.gpu.sm_count * 512 / threads) threads *= 2;
-  } else {
-    while (threads > larger(fewest, 64) && leaves_sms_idle(fit, work, threads)) threads /= 2;
-  }
+  // 3. Shared memory of a fixed size is held, and usually filled, once per block. More threads
+  //    share that cost.
+  const std::int64_t fixed_bytes = saturating_add(fit.kernel.static_shared, work.shared_bytes);
+  while (threads < most && fixed_bytes > 32 * threads) threads *= 2;
+
+  if (work.shared_grows_with_block()) threads = shrink_for_shared(fit, work, threads, fewest);
   return block_of(work, threads);
 }
 
-/// Shrinks a grid that has a thread for every item.
+/// 4. Shrinks a grid that has a thread for every item to whole waves. One wave pays for a thread's
+/// set-up and final atomic least often, and more even out slow blocks; so it takes more only while
+/// each thread keeps 16 items.
 inline void trim_strided_grid(const request& work, std::int64_t wave, extents& grid) {
   const std::int64_t whole = grid.x * grid.y * grid.z;
   if (whole <= wave) return;
-  const std::int64_t waves = smaller<std::int64_t>(larger<std::int64_t>(whole / wave / 16, 1), 8);
-  std::int64_t budget = waves * wave;
+  std::int64_t budget = wave;
+  while (budget < 32 * wave && 2 * budget * 16 <= whole) budget *= 2;
+
   if (work.rank == 1) {
-    grid.x = smaller(grid.x, ceil_div(budget, grid.y * grid.z));
+    const std::int64_t layers = grid.y * grid.z;
+    grid.x = smaller(grid.x, layers == 1 ? budget : ceil_div(budget, layers));
     return;
   }
   grid.x = smaller(grid.x, budget);

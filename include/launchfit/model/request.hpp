@@ -40,8 +40,8 @@ struct request {
     return (kind == work_kind::cover || kind == work_kind::strided) && axis < rank;
   }
   bool empty() const { return size.x == 0 || size.y == 0 || size.z == 0; }
-  bool has_dynamic_shared() const {
-    return (shared_bytes | shared_bytes_per_thread | shared_bytes_per_warp) != 0 || shared_for;
+  bool shared_grows_with_block() const {
+    return (shared_bytes_per_thread | shared_bytes_per_warp) != 0 || shared_for;
   }
   bool block_is_pinned() const { return block.x != 0 && block.y != 0; }
 

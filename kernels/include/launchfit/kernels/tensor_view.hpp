@@ -13,6 +13,8 @@ struct nchw {
   std::int64_t c;
   std::int64_t h;
   std::int64_t w;
+
+  constexpr std::int64_t count() const { return n * c * h * w; }
 };
 
 template <class T>

@@ -1,0 +1,79 @@
+"""Measures `launchfit audit` on large inputs: its time on a library beside cuobjdump's own, and its
+memory on a generated trace. It needs no GPU."""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+
+def measure(command: list[str]) -> tuple[float, float]:
+    """Returns the command's seconds, and its peak memory in MB."""
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if os.waitstatus_to_exitcode(status) not in (0, 1):
+        sys.exit(f"Failed: {' '.join(command)}")
+    return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
+
+
+def time_library(launchfit: str, library: Path, device: str) -> None:
+    commands = (
+        [launchfit, "audit", str(library), "--device", device],
+        ["cuobjdump", "--dump-resource-usage", str(library)],
+    )
+    rounds = [[measure(command)[0] for command in commands] for _ in range(3)]
+    ours, theirs = (statistics.median(seconds) for seconds in zip(*rounds, strict=True))
+    print(
+        f"{library.name}: audit {ours:.1f} s, cuobjdump {theirs:.1f} s, ratio {ours / theirs:.2f}"
+    )
+
+
+def write_trace(path: Path, size: int) -> None:
+    """Launches of 5,000 kernels with names as long as ATen's, each with its host event."""
+    events: list[dict[str, object]] = []
+    for index in range(5000):
+        arguments = {
+            "device": 0,
+            "registers per thread": 16 + index % 100,
+            "shared memory": 0,
+            "grid": [1 + index, 1, 1],
+            "block": [128 << index % 3, 1, 1],
+        }
+        name = f"void kernel_{index}<{'at::native::functor<float>, ' * 10}int>(int)"
+        events.append({"ph": "X", "cat": "cpu_op", "name": "aten::add", "ts": index + 0.5})
+        events.append({"ph": "X", "cat": "kernel", "name": name, "args": arguments})
+    batch = json.dumps(events)[1:-1]
+    with path.open("w") as trace:
+        trace.write('{"traceEvents": [' + batch)
+        for _ in range(size // len(batch)):
+            trace.write("," + batch)
+        trace.write("]}")
+
+
+def time_trace(launchfit: str, device: str) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        trace = Path(folder) / "trace.json"
+        write_trace(trace, 10**9)
+        seconds, peak = measure([launchfit, "audit", "--trace", str(trace), "--device", device])
+        print(f"A trace of {trace.stat().st_size / 1e9:.1f} GB: {seconds:.1f} s, {peak:.0f} MB")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("libraries", nargs="*", type=Path, help="such as libcublasLt.so")
+    parser.add_argument("--launchfit", default="build/bin/launchfit")
+    parser.add_argument("--device", default="a100")
+    arguments = parser.parse_args()
+    time_trace(arguments.launchfit, arguments.device)
+    for library in arguments.libraries:
+        time_library(arguments.launchfit, library, arguments.device)
+
+
+if __name__ == "__main__":
+    main()

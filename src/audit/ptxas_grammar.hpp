@@ -1,0 +1,92 @@
+// The grammar of the single lines that `ptxas -v` prints.
+#pragma once
+
+#include <charconv>
+#include <launchfit/model/kernel_resources.hpp>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "src/audit/architecture.hpp"
+
+namespace cli {
+
+/// Takes pieces off the front of a line. A failed attempt takes nothing.
+struct scanner {
+  std::string_view rest;
+
+  bool take(std::string_view words) {
+    if (rest.substr(0, words.size()) != words) return false;
+    rest.remove_prefix(words.size());
+    return true;
+  }
+
+  bool take_number(int& number, std::string_view unit) {
+    const std::from_chars_result parsed =
+        std::from_chars(rest.data(), rest.data() + rest.size(), number);
+    scanner after{rest.substr(static_cast<std::size_t>(parsed.ptr - rest.data()))};
+    if (parsed.ec != std::errc() || number < 0 || !after.take(unit)) return false;
+    *this = after;
+    return true;
+  }
+
+  std::string take_any_of(std::string_view characters) {
+    const std::string_view taken = rest.substr(0, rest.find_first_not_of(characters));
+    rest.remove_prefix(taken.size());
+    return std::string(taken);
+  }
+
+  std::string take_name() {
+    return take_any_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$.");
+  }
+};
+
+struct named_kernel {
+  std::string symbol;
+  architecture target;
+};
+
+/// "'scale' for 'sm_62'"
+inline std::optional<named_kernel> parse_entry(scanner line) {
+  line.take_any_of(" ");
+  if (!line.take("'")) return {};
+  const std::string symbol = line.take_name();
+  if (symbol.empty() || !line.take("'")) return {};
+  line.take_any_of(" ");
+  if (!line.take("for")) return {};
+  line.take_any_of(" ");
+  if (!line.take("'")) return {};
+  const std::optional<architecture> target = architecture::parse(line.take_name());
+  if (!target || !line.take("'")) return {};
+  return named_kernel{symbol, *target};
+}
+
+/// "128 registers, used 1 barriers, 400 bytes smem". Nothing if other text was spliced into it.
+inline std::optional<launchfit::kernel_resources> parse_usage(scanner line) {
+  launchfit::kernel_resources used;
+  if (!line.take_number(used.registers, " register")) return {};
+  line.take("s");
+  while (line.take(", ")) {
+    int number = 0;
+    line.take("used ");
+    if (line.take_number(number, " bytes smem")) {
+      used.static_shared = number;
+    } else if (line.take_number(number, " bytes cmem[")) {
+      line.take_any_of("0123456789]");
+    } else {
+      // Some other figure. One whose unit is cut short might have been the shared memory.
+      if (!line.take_number(number, " ")) return {};
+      line.take("bytes");
+      line.take_any_of(" ");
+      if (line.take_any_of("abcdefghijklmnopqrstuvwxyz ").size() < 4) return {};
+    }
+  }
+  line.take_any_of(" \t");
+  const bool ends =
+      line.rest.empty() ||
+      line.rest.find("proj]") != std::string_view::npos;  // MSBuild appends its project.
+  if (!ends || !launchfit::validate(used).ok()) return {};
+  return used;
+}
+
+}  // namespace cli
