@@ -62,11 +62,16 @@ def main() -> int:
     arguments = parser.parse_args()
 
     entries = json.loads((arguments.build / "compile_commands.json").read_text())
-    files = {
-        entry["file"]: clang_flags(entry)
-        for entry in entries
-        if not arguments.only or any(part in entry["file"] for part in arguments.only)
-    }
+    files = {entry["file"]: clang_flags(entry) for entry in entries}
+    # A few CUDA files are compiled outside the build's targets, and borrow the kernels' flags.
+    kernel_flags = files[str(ROOT / "kernels" / "upsample" / "upsample.cu")]
+    for name in subprocess.check_output(["git", "ls-files", "*.cu"], cwd=ROOT, text=True).split():
+        files.setdefault(str(ROOT / name), [*kernel_flags, "-std=c++14"])
+    if arguments.only:
+        files = {
+            file: files[file] for file in files if any(part in file for part in arguments.only)
+        }
+
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         clean = list(pool.map(lint, files.keys(), files.values()))
     print(f"clang-tidy: {sum(clean)} of {len(clean)} files are clean")

@@ -17,7 +17,7 @@ class divider {
     int remainder;
   };
 
-  explicit divider(std::int64_t divisor = 1) : divisor_(static_cast<int>(divisor)) {
+  explicit divider(std::int64_t divisor) : divisor_(static_cast<int>(divisor)) {
     while ((std::int64_t{1} << shift_) < divisor) ++shift_;
     const std::int64_t excess = (std::int64_t{1} << shift_) - divisor;
     multiplier_ = static_cast<unsigned>((excess << 32) / divisor) + 1;

@@ -15,14 +15,14 @@ status refuse(std::initializer_list<text_piece> why) {
 
 template <class T, int Threads>
 auto sum_variant(std::int64_t count) {
-  const std::int64_t batches = larger<std::int64_t>(1, ceil_div<std::int64_t>(count, sum_unroll));
+  const auto batches = larger<std::int64_t>(1, ceil_div<std::int64_t>(count, sum_unroll));
   return variant(sum_by_block<T, Threads>, strided(batches).block(Threads).wide_index());
 }
 
 /// The planned launch of at most `most_blocks` blocks. 128 threads fit any kernel on any GPU.
 template <class T>
 auto plan_sum(std::int64_t count, unsigned most_blocks) {
-  const auto found = try_first_fit({sum_variant<T, 512>(count), sum_variant<T, 128>(count)});
+  auto found = try_first_fit({sum_variant<T, 512>(count), sum_variant<T, 128>(count)});
   if (!found.ok()) return found;
   auto choice = *found;
   // The work is strided, so a smaller grid is as right. A wave or less leaves no tail.
@@ -48,13 +48,13 @@ status reduce_library<T>::sum(const T* input, std::int64_t count, real_of<T>* to
   if (total == nullptr) return refuse({"sum: total is null."});
   if (workspace == nullptr) return refuse({"sum: workspace is null."});
 
-  const auto first = plan_sum<T>(count, sum_workspace_size);
-  if (!first.ok()) return {first};
+  auto first = plan_sum<T>(count, sum_workspace_size);
+  if (!first.ok()) return {std::move(first)};
   const unsigned partials = first->plan.grid.x;
   if (partials == 1) return try_launch(first->kernel, first->plan, stream, input, count, total);
 
-  const auto second = plan_sum<real_of<T>>(partials, 1);
-  if (!second.ok()) return {second};
+  auto second = plan_sum<real_of<T>>(partials, 1);
+  if (!second.ok()) return {std::move(second)};
   status launched = try_launch(first->kernel, first->plan, stream, input, count, workspace);
   if (!launched.ok()) return launched;
   return try_launch(second->kernel, second->plan, stream, workspace, partials, total);
@@ -71,11 +71,11 @@ status reduce_library<T>::softmax_rows(const T* input, T* output, std::int64_t r
   if (output == nullptr) return refuse({"softmax_rows: output is null."});
 
   // Several elements per thread pay for the block's reduction.
-  const std::int64_t useful = larger<std::int64_t>(32, columns / 8);
-  const auto choice =
+  const auto useful = larger<std::int64_t>(32, columns / 8);
+  auto choice =
       try_first_fit({softmax_variant<T, 1024>(rows, useful), softmax_variant<T, 512>(rows, useful),
                      softmax_variant<T, 128>(rows, useful), softmax_variant<T, 32>(rows, useful)});
-  if (!choice.ok()) return {choice};
+  if (!choice.ok()) return {std::move(choice)};
   return try_launch(choice->kernel, choice->plan, stream, input, output, columns);
 }
 

@@ -51,13 +51,15 @@ class column_window {
   __device__ void sum_across(int y, int last_y, pack<T, Width> (&sums)[Rows]) const {
     const int step = 1 << job_.lanes_per_column_log2;
     const T* top = source_;
+    real centre = first_;  // Exact at every step, since a tiled side is at most 2^22.
 #pragma unroll 1
-    for (real centre = first_; centre < end_; centre += static_cast<real>(step)) {
+    while (centre < end_) {
       const real weight = tent(x_, job_.columns.position(centre));
 #pragma unroll
       for (int row = 0; row < Rows; ++row) {
         sums[row].add(weight, pack<T, Width>::load(job_.source.down(top, min(y + row, last_y))));
       }
+      centre += static_cast<real>(step);
       top = step_from(top, job_.source.column_stride, step * static_cast<int>(sizeof(T)));
     }
   }

@@ -77,7 +77,7 @@ struct tiled_job {
   int target_rows;
 
   int tiles = 0;
-  divider strips{};
+  divider strips = divider(1);
   int strip_rows = 0;
   int lanes_per_column_log2 = 0;  ///< Backward only.
 

@@ -42,8 +42,8 @@ status upsample_library<T>::run(direction way, const source_view& source,
                                      : for_each_element<backward_element>(job, stream);
   }
 
-  const result<device_limits> gpu = try_device();
-  if (!gpu.ok()) return {gpu};
+  result<device_limits> gpu = try_device();
+  if (!gpu.ok()) return {std::move(gpu)};
   const tiled_launch<T> chosen = choose_launch(*gpu, way, job);
   return try_launch(chosen.kernel, chosen.what, stream, chosen.job);
 }

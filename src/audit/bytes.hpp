@@ -18,7 +18,8 @@ inline std::string_view slice(std::string_view bytes, std::uint64_t offset, std:
 template <class T>
 T read_at(std::string_view bytes, std::uint64_t offset) {
   T value;
-  std::memcpy(&value, slice(bytes, offset, sizeof value).data(), sizeof value);
+  const std::string_view source = slice(bytes, offset, sizeof value);
+  std::memcpy(&value, source.data(), source.size());
   return value;
 }
 

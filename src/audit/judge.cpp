@@ -51,10 +51,9 @@ std::string compile_advice(int sm) {
   return text({"Compile with -gencode arch=compute_", sm, ",code=sm_", sm});
 }
 
-/// Fills in the outcome for `item.build`, and on failure the cause and fix.
-void judge(const lf::device_limits& gpu, const lf::work& work, bool figures_are_final,
-           finding& item) {
-  const lf::kernel_resources& resources = item.build.value().resources;
+/// Fills in the outcome, and on failure the cause and fix.
+void judge(const lf::device_limits& gpu, const lf::kernel_resources& resources,
+           const lf::work& work, bool figures_are_final, finding& item) {
   const lf::result<lf::launch_plan> plan =
       lf::try_plan(gpu, resources, work.shared(item.dynamic_shared_bytes));
   const bool shared_fits = lf::blocks_per_sm(gpu, resources, 1, item.dynamic_shared_bytes) > 0;
@@ -96,7 +95,7 @@ finding judge_build(const lf::device_limits& gpu, const kernel_code& code,
     item.block = std::min<std::int64_t>(*question.block, build.launch_bounds.value_or(INT32_MAX));
     work = lf::exact(1, item.block);
   }
-  judge(gpu, work, runs && build.origin != code_origin::relocatable, item);
+  judge(gpu, build.resources, work, runs && build.origin != code_origin::relocatable, item);
   return item;
 }
 
@@ -112,13 +111,12 @@ finding judge_kernel(const lf::device_limits& gpu, const inventory& all, const k
     return item;
   }
 
-  std::optional<finding> worst;
+  std::vector<finding> by_build;
   for (const kernel_build& build : builds_for(gpu.sm, code)) {
     item.file = all.files[build.file].path;
-    const finding each = judge_build(gpu, code, build, question, item);
-    if (!worst || is_worse(each, *worst)) worst = each;
+    by_build.push_back(judge_build(gpu, code, build, question, item));
   }
-  return worst.value();
+  return *std::min_element(by_build.begin(), by_build.end(), is_worse);
 }
 
 /// Demanglers differ in their spaces.
@@ -141,7 +139,7 @@ finding judge_launch(const lf::device_limits& gpu, const traced_launch& launch,
   item.dynamic_shared_bytes = launch.shared_bytes;
 
   const lf::work work = lf::exact(launch.grid, launch.block);
-  std::optional<finding> worst;
+  std::vector<finding> by_build;
   const bool has_builds = code != nullptr && !code->builds.empty();
   for (const kernel_build& build :
        has_builds ? builds_for(gpu.sm, *code) : std::vector<kernel_build>()) {
@@ -153,19 +151,16 @@ finding judge_launch(const lf::device_limits& gpu, const traced_launch& launch,
     each.build = build;
     each.file = all.files[build.file].path;
     each.dynamic_shared_bytes = std::max<std::int64_t>(0, launch.shared_bytes - recorded_static);
-    judge(gpu, work, build.origin != code_origin::relocatable, each);
-    if (!worst || is_worse(each, *worst)) worst = each;
+    judge(gpu, build.resources, work, build.origin != code_origin::relocatable, each);
+    by_build.push_back(std::move(each));
   }
-  if (worst) return *worst;
+  if (!by_build.empty()) return *std::min_element(by_build.begin(), by_build.end(), is_worse);
 
   item.build = recorded;
-  judge(gpu, work, launch.recorded_sm == gpu.sm, item);
+  judge(gpu, recorded.resources, work, launch.recorded_sm == gpu.sm, item);
   // What does not fit whatever the register count is no estimate.
-  if (!lf::try_plan(gpu, {}, work.shared(launch.shared_bytes)).ok()) {
-    item.build->resources.registers = 0;
-    judge(gpu, work, true, item);
-    item.build = recorded;
-  }
+  if (!lf::try_plan(gpu, {}, work.shared(launch.shared_bytes)).ok())
+    judge(gpu, {}, work, true, item);
   return item;
 }
 

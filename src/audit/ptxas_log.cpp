@@ -91,7 +91,8 @@ class log_parser {
     const std::size_t digits = at < 2 ? 0 : line.find_last_not_of("0123456789", at - 2) + 1;
     int stack = 0;
     int spills = 0;
-    const bool ours = group_.size() == 1 && group_[0] && group_[0]->symbol == frame_owner_;
+    const std::optional<named_kernel> open = group_.size() == 1 ? group_[0] : std::nullopt;
+    const bool ours = open && open->symbol == frame_owner_;
     if (ours && scanner{std::string_view(line).substr(digits)}.take_number(stack, " bytes") &&
         after.take_number(spills, " bytes spill stores")) {
       frame_ = {stack, spills};
@@ -109,9 +110,10 @@ class log_parser {
 
   /// A group is a run of kernels that were open at overlapping times; mostly it is one kernel.
   void close_group() {
+    const auto first = usages_.empty() ? std::nullopt : usages_[0];
     const auto agrees = [&](const std::optional<launchfit::kernel_resources>& used) {
-      return used && used->registers == usages_[0]->registers &&
-             used->static_shared == usages_[0]->static_shared;
+      return used && first && used->registers == first->registers &&
+             used->static_shared == first->static_shared;
     };
     const bool certain =
         usages_.size() >= group_.size() && std::all_of(usages_.begin(), usages_.end(), agrees);
@@ -124,7 +126,7 @@ class log_parser {
       kernel_build build;
       build.target = kernel->target;
       build.origin = certain ? code_origin::log : code_origin::garbled_log;
-      if (certain) build.resources = *usages_[0];
+      if (certain && first) build.resources = *first;
       if (certain && frame_ && group_.size() == 1)
         std::tie(build.stack_bytes, build.spill_bytes) = *frame_;
       found_.add_build(kernel->symbol, build);

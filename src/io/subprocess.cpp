@@ -74,7 +74,7 @@ subprocess::ending subprocess::wait() {
   pid_ = -1;
 
   std::string errors(500, '\0');
-  std::rewind(errors_.get());
+  (void)std::fseek(errors_.get(), 0, SEEK_SET);
   errors.resize(std::fread(errors.data(), 1, errors.size(), errors_.get()));
   std::replace(errors.begin(), errors.end(), '\n', ' ');
   errors.erase(errors.find_last_not_of(' ') + 1);

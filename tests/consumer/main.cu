@@ -16,7 +16,7 @@ __global__ void scale(float* values, int n) {
 int main() {
   lf::kernel_resources kernel;
   kernel.registers = 40;
-  if (lf::max_block(lf::profile("px2-igpu"), kernel) != 768) return 1;
+  if (*lf::try_max_block(*lf::try_profile("px2-igpu"), kernel) != 768) return 1;
 
 #ifdef WITH_KERNELS
   const auto null_image = lf::planar<float>(nullptr, {1, 1, 1, 1});

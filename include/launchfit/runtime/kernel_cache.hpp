@@ -95,8 +95,8 @@ inline cudaError_t read_fit(const void* kernel, const cudaFuncAttributes& attrib
 LAUNCHFIT_COLD inline status read_kernel(kernel_entry& entry, const char* given_name) {
   const void* const kernel = entry.key.kernel;
   if (kernel == nullptr) return {reason::invalid_argument, "The kernel is a null pointer."};
-  const result<const device_entry*> found = find_device(entry.key.device);
-  if (!found.ok()) return {found};
+  result<const device_entry*> found = find_device(entry.key.device);
+  if (!found.ok()) return {std::move(found)};
   const device_entry& gpu = **found;
 
   const pending_error_guard guarded;
