@@ -110,8 +110,16 @@ void launch_cost(benchmark::State& state, bool changing, int threads, spin_barri
 template <class MakeWork>
 void plan_cost(benchmark::State& state, bool changing, MakeWork make_work) {
   const item_counts counts(changing);
+  // Until a thread has a context, cudaGetDevice takes a lock and microseconds. A launch gives it
+  // one.
+  lf::launch(scale, lf::cover(1), nullptr, nullptr, nullptr, 0);
+  support::check(cudaDeviceSynchronize());
+
   std::vector<double> samples;
+  std::vector<double> control;  // The one CUDA call in a warm plan.
   while (state.KeepRunning()) {
+    control.push_back(counts.nanoseconds_per_call(
+        plans_per_batch, [](int device) { (void)cudaGetDevice(&device); }));
     samples.push_back(counts.nanoseconds_per_call(plans_per_batch, [&](int n) {
       lf::launch_plan plan = lf::plan(scale, make_work(n));
       benchmark::DoNotOptimize(plan);
@@ -119,6 +127,7 @@ void plan_cost(benchmark::State& state, bool changing, MakeWork make_work) {
     state.SetIterationTime(1e-9 * samples.back());
   }
   report(state, "plan_ns", median(samples));
+  report(state, "get_device_ns", median(control));
 }
 
 template <class Run>

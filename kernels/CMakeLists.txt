@@ -4,7 +4,8 @@ target_link_libraries(launchfit_kernels PUBLIC launchfit::launchfit)
 target_include_directories(launchfit_kernels
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   PRIVATE ${PROJECT_SOURCE_DIR})
-target_include_directories(launchfit_kernels SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+target_include_directories(launchfit_kernels SYSTEM PUBLIC
+  "$<BUILD_INTERFACE:${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES}>")
 set_target_properties(launchfit_kernels PROPERTIES
   EXPORT_NAME kernels
   POSITION_INDEPENDENT_CODE ON

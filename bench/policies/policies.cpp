@@ -99,9 +99,8 @@ void register_group(const std::string& group, const std::vector<workload>& loads
   for (const workload& load : loads) {
     for (const launchfit::dims size : sizes) {
       const std::string name = text({"policy/", group, "/", load.name, "/", size.x, "x", size.y});
-      benchmark::RegisterBenchmark(name.c_str(), [=](benchmark::State& state) {
-        run_case(state, *lab, load, size, *ratios);
-      });
+      add_single_run(name,
+                     [=](benchmark::State& state) { run_case(state, *lab, load, size, *ratios); });
     }
   }
   for (const char* policy :

@@ -91,7 +91,7 @@ __global__ void __launch_bounds__(128, resident_blocks<T>)
     upsample_backward(const tiled_job<T> job) {
   using real = real_of<T>;
   const warp_strip strip = job.strip(warp_in_grid());
-  if (strip.tile >= job.tiles) return;
+  if (strip.first_row >= strip.end_row) return;
   const column_window<T, Width> window(job, strip.tile);
 
   pack<T, Width> upper{};

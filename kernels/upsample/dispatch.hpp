@@ -46,10 +46,14 @@ tiled_job<T> tile(const resampling<T>& whole, int tile_elements, int rows) {
   tiled_job<T> job{
       by_planes(whole.source), by_planes(whole.target), whole.rows, whole.columns, target_line,
       static_cast<int>(size.h)};
-  job.tiles = ceil_div(target_line.length, tile_elements);
-  job.strips = divider(ceil_div(job.target_rows, rows));
-  job.strip_rows = ceil_div(job.target_rows, job.strips.divisor());
+  job.tiles = divider(ceil_div(target_line.length, tile_elements));
+  job.strip_rows = ceil_div(job.target_rows, ceil_div(job.target_rows, rows));
   return job;
+}
+
+template <class T>
+std::int64_t strip_count(const tiled_job<T>& job) {
+  return std::int64_t{job.tiles.divisor()} * ceil_div(job.target_rows, job.strip_rows);
 }
 
 /// Tall strips spread the cost of starting one. Short ones give a small problem enough warps.
@@ -61,8 +65,7 @@ tiled_launch<T> warp_per_strip(void (*kernel)(tiled_job<T>), const device_limits
   const tiled_job<T> job =
       tile(whole, tile_elements,
            static_cast<int>(larger<std::int64_t>(1, smaller<std::int64_t>(rows, tallest))));
-  return {kernel, cover(std::int64_t{job.tiles} * job.strips.divisor() * warp_size).wide_index(),
-          job};
+  return {kernel, cover(strip_count(job) * warp_size).wide_index(), job};
 }
 
 template <class T>
@@ -70,42 +73,43 @@ tiled_launch<T> choose_forward(const device_limits& gpu, const resampling<T>& wh
   constexpr int width = pack_width<T>;
   if (pixels_are_packs(whole)) {
     return warp_per_strip(upsample_forward<T, width, 1, packed_reader>, gpu, whole,
-                          warp_size * width, 16);
+                          warp_size * width, 8);
   }
-  if (whole.columns.ratio < 1 && target_rows_are_packs(whole)) {
+  // A strip should read only a few rows, and 16-bit strips need more rows to pay for their set-up.
+  const int rows = whole.rows.ratio > 1 ? 4 : sizeof(T) == 2 && whole.rows.ratio <= 0.5F ? 16 : 8;
+  if (target_rows_are_packs(whole)) {
     return warp_per_strip(upsample_forward<T, width, 1, gathering_reader>, gpu, whole,
-                          warp_size * width, 32);
+                          warp_size * width, rows);
   }
-  return warp_per_strip(upsample_forward<T, 1, 4, gathering_reader>, gpu, whole, warp_size * 4, 32);
+  return warp_per_strip(upsample_forward<T, 1, 4, gathering_reader>, gpu, whole, warp_size * 4,
+                        sizeof(T) == 2 ? 2 * rows : rows);
 }
 
 template <class T>
 tiled_launch<T> choose_backward(const device_limits& gpu, const resampling<T>& whole) {
   const int column_scale = whole.columns.outputs / whole.columns.inputs;
   const int row_scale = whole.rows.outputs / whole.rows.inputs;
-  const std::int64_t channels = inner_channels(whole);
+  if (column_scale < 8 && row_scale < 16 && pixels_are_packs(whole)) {
+    return warp_per_strip(upsample_backward<T, pack_width<T>, 2>, gpu, whole,
+                          warp_size * pack_width<T>, row_scale < 4 ? 8 : 4);
+  }
 
-  if (row_scale >= 16 && whole.target.size.count() < std::int64_t{gpu.sm_count} * 2048) {
-    const int sharing =
-        log2_of(smaller(column_scale / 2, warp_size / ceil_power_of_two(channels, 8)));
-    tiled_job<T> job = tile(whole, warp_size >> sharing, 1);
-    job.lanes_per_column_log2 = sharing;
-    return {upsample_backward_split<T, 8>,
-            blocks(std::int64_t{job.tiles} * job.target_rows)
-                .max_block(row_scale * 8)
-                .shared_per_thread(sizeof(real_of<T>)),
-            job};
-  }
-  const int tallest = larger(8, 64 / larger(row_scale, 2));
-  if (pixels_are_packs(whole)) {
-    return warp_per_strip(upsample_backward < T, pack_width<T>, sizeof(T) == 2 ? 2 : 4 >, gpu,
-                          whole, warp_size * pack_width<T>, tallest);
-  }
-  const int sharing =
-      log2_of(smaller(column_scale / 2, warp_size / ceil_power_of_two(channels, warp_size)));
-  tiled_launch<T> chosen =
-      warp_per_strip(upsample_backward<T, 1, 8>, gpu, whole, warp_size >> sharing, tallest);
+  // Lanes share a column until each has about eight taps, while a pixel keeps up to eight lanes.
+  const int sharing = log2_of(
+      smaller((column_scale + 1) / 4, warp_size / ceil_power_of_two(inner_channels(whole), 8)));
+  const int tile_elements = warp_size >> sharing;
+  tiled_launch<T> chosen = warp_per_strip(upsample_backward<T, 1, 8>, gpu, whole, tile_elements,
+                                          row_scale < 4   ? 32
+                                          : row_scale < 7 ? 16
+                                                          : 8);
   chosen.job.lanes_per_column_log2 = sharing;
+
+  if (row_scale >= 16 && chosen.job.strip_rows == 1 && strip_count(chosen.job) < gpu.sm_count * 8) {
+    chosen.kernel = upsample_backward_split<T, 8>;
+    chosen.what = blocks(strip_count(chosen.job))
+                      .max_block(row_scale * 8)
+                      .shared_per_thread(sizeof(real_of<T>));
+  }
   return chosen;
 }
 

@@ -9,6 +9,7 @@
 //     input row i + 1  ---c---d---      lower = blend(c, d), and the next upper
 #pragma once
 
+#include "kernels/common/ptx.hpp"
 #include "kernels/upsample/tiling.hpp"
 
 LAUNCHFIT_BEGIN_NAMESPACE
@@ -87,7 +88,7 @@ __global__ void __launch_bounds__(128, resident_blocks<T>)
     upsample_forward(const tiled_job<T> job) {
   using real = real_of<T>;
   const warp_strip strip = job.strip(warp_in_grid());
-  if (strip.tile >= job.tiles) return;
+  if (strip.first_row >= strip.end_row) return;
 
   Reader<T, Width> readers[Packs];
   const T* sources[Packs];
@@ -100,6 +101,17 @@ __global__ void __launch_bounds__(128, resident_blocks<T>)
     const column at = job.target_line.locate(on_line[k] ? place : 0);
     sources[k] = readers[k].aim(job, at);
     targets[k] = job.target.down(job.target.at(at.n, at.c, at.x), strip.first_row);
+  }
+
+  // The walk waits for one row at a time, so the later ones are sent for now. Further down than 2x,
+  // most rows are never read.
+  if (job.rows.ratio <= 2) {
+    const int last = job.rows.taps_of(strip.end_row - 1).high;
+#pragma unroll 1
+    for (int row = job.rows.taps_of(strip.first_row).low + 2; row <= last; ++row) {
+#pragma unroll
+      for (int k = 0; k < Packs; ++k) prefetch_to_l2(job.source.down(sources[k], row));
+    }
   }
 
   pack<T, Width> upper[Packs];

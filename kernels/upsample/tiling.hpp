@@ -10,8 +10,8 @@
 // they never diverge, and narrow images fill warps as well as wide ones.
 //
 //                   | tile 0 | tile 1 | tile 2 |
-//           strip 0 | warp 0 | warp 2 | warp 4 |
-//           strip 1 | warp 1 | warp 3 | warp 5 |
+//           strip 0 | warp 0 | warp 1 | warp 2 |
+//           strip 1 | warp 3 | warp 4 | warp 5 |
 #pragma once
 
 #include <cstdint>
@@ -61,9 +61,9 @@ struct line {
 };
 
 struct warp_strip {
-  int tile;  ///< At or past `tiles` for the grid's spare warps.
+  int tile;
   int first_row;
-  int end_row;
+  int end_row;  ///< At most first_row for the grid's spare warps.
 };
 
 /// Everything that a tiled kernel is given.
@@ -76,15 +76,14 @@ struct tiled_job {
   line target_line;
   int target_rows;
 
-  int tiles = 0;
-  divider strips = divider(1);
+  divider tiles = divider(1);
   int strip_rows = 0;
   int lanes_per_column_log2 = 0;  ///< Backward only.
 
   __device__ warp_strip strip(unsigned index) const {
-    const divider::division at = strips.divide(static_cast<int>(index));
-    const int first_row = at.remainder * strip_rows;
-    return {at.quotient, first_row, min(first_row + strip_rows, target_rows)};
+    const divider::division at = tiles.divide(static_cast<int>(index));
+    const int first_row = at.quotient * strip_rows;
+    return {at.remainder, first_row, min(first_row + strip_rows, target_rows)};
   }
 };
 

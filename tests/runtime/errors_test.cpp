@@ -6,7 +6,7 @@ TEST_CASE("a good launch neither reports nor clears an earlier error") {
   const void* const kernel = fake::new_kernel(16);
   for (int round = 0; round < 2; ++round) {
     require_ok(lf::try_launch(kernel, lf::cover(1).shared(65536), nullptr));
-    CHECK(cudaPeekAtLastError() == cudaErrorMemoryAllocation);
+    if (LAUNCHFIT_HAS_THREADS) CHECK(cudaPeekAtLastError() == cudaErrorMemoryAllocation);
   }
 }
 

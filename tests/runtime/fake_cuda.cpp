@@ -156,6 +156,11 @@ cudaError_t cudaGetDevice(int* device) {
   return fake::api([] { return cudaSuccess; });
 }
 
+cudaError_t cudaSetDevice(int device) {
+  self().device = device;
+  return cudaSuccess;
+}
+
 cudaError_t cudaGetDeviceCount(int* count) {
   *count = fake::gpu_count;
   return fake::api([] { return cudaSuccess; });
@@ -222,6 +227,7 @@ cudaError_t cudaFuncSetAttribute(const void* func, cudaFuncAttribute attr, int v
       return cudaErrorInvalidValue;
     }
     kernel.limit_on(self().device).store(value, std::memory_order_relaxed);
+    self().pending = cudaSuccess;  // As CUDA 13.0 does.
     return cudaSuccess;
   });
 }

@@ -38,7 +38,9 @@ inline decision try_block(const kernel_fit& fit, const request& work, const exte
   shape.refused = size_grid_axis(work, 0, block.x, wave, grid.x);
   if (!shape.refused) shape.refused = size_grid_axis(work, 1, block.y, wave, grid.y);
   if (!shape.refused) shape.refused = size_grid_axis(work, 2, block.z, wave, grid.z);
-  if (!shape.refused && work.kind == work_kind::strided) trim_strided_grid(work, wave, grid);
+  if (!shape.refused && work.kind == work_kind::strided) {
+    trim_strided_grid(work, wave, shape.shared_bytes != 0 || fit.kernel.static_shared != 0, grid);
+  }
   shape.grid = narrow(grid);
   return shape;
 }

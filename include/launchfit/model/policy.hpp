@@ -55,18 +55,19 @@ inline extents preferred_block(const kernel_fit& fit, const request& work) {
       static_cast<int>(smaller<std::int64_t>(work.max_threads, fit.max_threads)));
   const int fewest = ceil_power_of_two(larger<std::int64_t>(work.min_threads, warp_size), most);
 
-  // 1. Start moderate. Smaller blocks cost more to schedule. Larger ones hold their resources until
-  //    their slowest warp ends, which matters more the fewer of them an SM has room for.
-  int threads = larger(fewest, smaller(most, fit.kernel.registers > 64 ? 128 : 256));
+  // 1. Start moderate. Small blocks cost more to schedule, which shows in the lightest kernels.
+  //    Large ones hold their resources until their slowest warp ends, which shows in heavy ones.
+  const bool light = fit.kernel.registers <= 16 && work.rank == 1 && work.counts_items_on(0);
+  int threads = larger(fewest, smaller(most, light ? 512 : fit.kernel.registers > 64 ? 128 : 256));
 
-  // 2. Reach every SM: with smaller blocks if there are few items, and with larger ones if the
+  // 2. Reach most SMs: with smaller blocks if there are few items, and with larger ones if the
   //    grid is fixed and small.
   const std::int64_t volume = capped_volume(work);
   const std::int64_t sms = fit.gpu.sm_count;
   if (work.kind == work_kind::blocks) {
     while (threads < most && volume < sms * 512 && volume * threads < sms * 256) threads *= 2;
   } else {
-    while (threads > larger(fewest, 64) && volume < sms * threads) threads /= 2;
+    while (threads > larger(fewest, 64) && 2 * volume < sms * threads) threads /= 2;
   }
 
   // 3. Shared memory of a fixed size is held, and usually filled, once per block. More threads
@@ -78,14 +79,18 @@ inline extents preferred_block(const kernel_fit& fit, const request& work) {
   return block_of(work, threads);
 }
 
-/// 4. Shrinks a grid that has a thread for every item to whole waves. One wave pays for a thread's
-/// set-up and final atomic least often, and more even out slow blocks; so it takes more only while
-/// each thread keeps 16 items.
-inline void trim_strided_grid(const request& work, std::int64_t wave, extents& grid) {
+/// 4. Shrinks a grid that has a thread for every item. Several waves even out slow blocks, as long
+/// as each thread keeps a few items. A kernel with shared memory usually pays once per block, for
+/// set-up or a final atomic, so it gets at most one wave, and less if it has few items.
+inline void trim_strided_grid(const request& work, std::int64_t wave, bool uses_shared,
+                              extents& grid) {
   const std::int64_t whole = grid.x * grid.y * grid.z;
-  if (whole <= wave) return;
-  std::int64_t budget = wave;
-  while (budget < 32 * wave && 2 * budget * 16 <= whole) budget *= 2;
+  const std::int64_t most = uses_shared ? wave : 32 * wave;
+  const std::int64_t items_per_thread = uses_shared ? 8 : 4;
+  std::int64_t budget = uses_shared ? (wave + 3) / 4 : wave;
+  if (whole <= budget) return;
+  while (budget < most && 2 * budget * items_per_thread <= whole) budget *= 2;
+  budget = smaller(budget, most);
 
   if (work.rank == 1) {
     const std::int64_t layers = grid.y * grid.z;
