@@ -1,6 +1,7 @@
 // The parts of the demo.
 #pragma once
 
+#include <functional>
 #include <launchfit/model.hpp>
 #include <vector>
 
@@ -11,7 +12,7 @@ namespace demo {
 /// A kernel as the planner sees it.
 struct planned_kernel {
   launchfit::kernel_resources resources;
-  launchfit::work work;
+  std::function<launchfit::work(const launchfit::device_limits&)> work_on;
 };
 
 /// Prints the kernel's plan on each of `live`, on the DRIVE PX2's two GPUs, and on some Jetsons.

@@ -26,13 +26,15 @@ void heading(const std::string& title) { std::cout << "\n== " << title << " ==\n
 
 void run_without_gpu(const std::string& why) {
   std::cout << why << "\nNothing is launched or upsampled, but planning needs no GPU.\n";
-  demo::planned_kernel kernel{{}, lf::cover(1280, 960).named("upsample_bilinear<float>")};
+  const auto pixels = [](const lf::device_limits&) {
+    return lf::cover(1280, 960).named("upsample_bilinear<float>");
+  };
+  demo::planned_kernel kernel{{}, pixels};
+  const lf::device_limits px2 = lf::profile("px2-igpu");
   kernel.resources.registers = 40;
 
   heading("The founding case, assuming a kernel of 40 registers");
-  std::cout
-      << lf::try_plan(lf::profile("px2-igpu"), kernel.resources, kernel.work.block(1024)).message()
-      << '\n';
+  std::cout << lf::try_plan(px2, kernel.resources, pixels(px2).block(1024)).message() << '\n';
   heading("Its plans for 1280 x 960 pixels");
   demo::print_plans(kernel);
 }

@@ -26,12 +26,14 @@ void print_plans(const planned_kernel& kernel, std::vector<lf::device_limits> li
   print_row("GPU", "1024 threads", "largest block", "launchfit's plan");
   for (const lf::device_limits& gpu : live) {
     const int largest = lf::max_block(gpu, kernel.resources);
-    const lf::launch_plan plan = lf::plan(gpu, kernel.resources, kernel.work);
+    const lf::launch_plan plan = lf::plan(gpu, kernel.resources, kernel.work_on(gpu));
+    const char* const at_1024 = kernel.resources.max_threads < 1024 ? "over bounds"
+                                : largest < 1024                    ? "fails"
+                                                                    : "fits";
     const char* const name = gpu.source == lf::limits_source::profile ? gpu.name
                              : gpu.source == lf::limits_source::live  ? "this GPU"
                                                                       : "this GPU, emulating";
-    print_row(text({name, " (sm_", gpu.sm, ")"}), largest >= 1024 ? "fits" : "fails",
-              text({largest}),
+    print_row(text({name, " (sm_", gpu.sm, ")"}), at_1024, text({largest}),
               text({plan.grid, " blocks of ", plan.block, ", occupancy ",
                     lf::detail::occupancy_percent(plan), "%"}));
   }

@@ -20,6 +20,7 @@ class divider {
   explicit divider(std::int64_t divisor) : divisor_(static_cast<int>(divisor)) {
     while ((std::int64_t{1} << shift_) < divisor) ++shift_;
     const std::int64_t excess = (std::int64_t{1} << shift_) - divisor;
+    // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): sizes were validated as positive.
     multiplier_ = static_cast<unsigned>((excess << 32) / divisor) + 1;
   }
 
