@@ -62,14 +62,17 @@ struct pack {
     return loaded;
   }
 
-  __device__ void store(T* to) const {
+  /// The elements as memory holds them.
+  __device__ bits_of<sizeof(T) * Width> rounded() const {
     T stored[Width];
 #pragma unroll
     for (int i = 0; i < Width; ++i) round_to(stored[i], values[i]);
     bits_of<sizeof(T) * Width> bits;
     memcpy(&bits, stored, sizeof bits);
-    *reinterpret_cast<decltype(bits)*>(to) = bits;
+    return bits;
   }
+
+  __device__ void store(T* to) const { *reinterpret_cast<decltype(rounded())*>(to) = rounded(); }
 
   __device__ pack scaled(real_of<T> weight) const {
     pack product;

@@ -66,28 +66,38 @@ bool pixels_are_packs(const resampling<T>& job) {
   return inner_channels(job) % pack_width<T> == 0 && packed(job.source) && packed(job.target);
 }
 
-/// Whether the target's rows are whole, aligned packs.
+/// Whether each row, with `channels` within a pixel, is a single run of memory.
 template <class T>
-bool target_rows_are_packs(const resampling<T>& job) {
-  const std::int64_t channels = inner_channels(job);
-  const tensor_view<T>& target = job.target;
-  const bool channels_allow =
-      channels == 1 ? target.stride.c % pack_width<T> == 0 : target.stride.c == 1;
-  return channels_allow && target.stride.w == channels && rows_are_aligned(target) &&
-         target.size.w * channels % pack_width<T> == 0;
+bool rows_are_runs(const tensor_view<T>& tensor, std::int64_t channels) {
+  return tensor.stride.w == channels && (channels == 1 || tensor.stride.c == 1);
 }
 
-/// Whether two tensors of one size are each a single run of memory, in the same order.
+/// Whether those runs are whole, aligned packs.
+template <class T>
+bool rows_are_packs(const tensor_view<T>& tensor, std::int64_t channels) {
+  return rows_are_runs(tensor, channels) && rows_are_aligned(tensor) &&
+         (channels > 1 || tensor.stride.c % pack_width<T> == 0) &&
+         tensor.size.w * channels % pack_width<T> == 0;
+}
+
+/// Whether the tensor is a single run of memory, laid out as `dense` would lay it out.
+template <class T>
+bool is_dense(const tensor_view<T>& tensor, tensor_view<T> (*dense)(T*, nchw)) {
+  const nchw& a = tensor.stride;
+  const nchw b = with_canonical_strides(dense(tensor.data, tensor.size)).stride;
+  return a.n == b.n && a.c == b.c && a.h == b.h && a.w == b.w;
+}
+
+template <class T>
+bool are_dense_planes(const resampling<T>& job) {
+  return is_dense(job.source, planar<const T>) && is_dense(job.target, planar<T>);
+}
+
+/// Whether both tensors are a single run of memory, in the same order.
 template <class T>
 bool are_dense_alike(const resampling<T>& job) {
-  const auto same = [](const nchw& a, const nchw& b) {
-    return a.n == b.n && a.c == b.c && a.h == b.h && a.w == b.w;
-  };
-  const tensor_view<T>& target = job.target;
-  return same(job.source.stride, target.stride) &&
-         (same(target.stride, with_canonical_strides(planar(target.data, target.size)).stride) ||
-          same(target.stride,
-               with_canonical_strides(channels_last(target.data, target.size)).stride));
+  return are_dense_planes(job) ||
+         (is_dense(job.source, channels_last<const T>) && is_dense(job.target, channels_last<T>));
 }
 
 }  // namespace detail

@@ -12,6 +12,10 @@ namespace detail {
 __device__ inline int saturate_to_int(float value) { return __float2int_rz(value); }
 __device__ inline int saturate_to_int(double value) { return __double2int_rz(value); }
 
+/// A float cannot hold every int above 2^24.
+__device__ inline float at_least(int value, float /*type*/) { return __int2float_ru(value); }
+__device__ inline double at_least(int value, double /*type*/) { return value; }
+
 /// An output sample is (1 - weight) * input[low] + weight * input[high].
 template <class Real>
 struct taps {
@@ -67,10 +71,12 @@ struct axis_map {
     if (input >= inputs) return outputs;
     // Inverting the map gives a guess; only the map itself knows how it rounds.
     int output = min(saturate_to_int(ceil(centre_of(input) * inverse_ratio - centre)), outputs);
+    const Real edge = fmin(at_least(input, Real{}), last);
+    const auto reaches = [&](int index) { return fma(ratio, centre_of(index), -centre) >= edge; };
 #pragma unroll 1
-    while (output > 0 && taps_of(output - 1).low >= input) --output;
+    while (reaches(output - 1) && output > 0) --output;
 #pragma unroll 1
-    while (output < outputs && taps_of(output).low < input) ++output;
+    while (!reaches(output) && output < outputs) ++output;
     return output;
   }
 };

@@ -52,6 +52,8 @@ struct line {
   divider outer_channels;
   int length;
 
+  __host__ __device__ int row_length() const { return inner_channels.divisor() * width.divisor(); }
+
   __device__ column locate(int place) const {
     const divider::division pixel = inner_channels.divide(place);
     const divider::division row = width.divide(pixel.quotient);
@@ -78,7 +80,9 @@ struct tiled_job {
 
   divider tiles = divider(1);
   int strip_rows = 0;
-  int lanes_per_column_log2 = 0;  ///< Backward only.
+  divider packs_per_row = divider(1);  ///< For shifting_writer.
+  int lanes_per_column_log2 = 0;       ///< For column_window.
+  int rows_ahead = 0;                  ///< How far backward prefetches.
 
   __device__ warp_strip strip(unsigned index) const {
     const divider::division at = tiles.divide(static_cast<int>(index));
@@ -92,6 +96,12 @@ struct tiled_job {
 /// waits for the first.
 template <class T>
 constexpr int resident_blocks = sizeof(T) == 8 ? 4 : 8;
+
+template <class T>
+__device__ T* dynamic_shared() {
+  extern __shared__ double shared_memory[];
+  return reinterpret_cast<T*>(shared_memory);
+}
 
 __device__ inline int lane() { return static_cast<int>(threadIdx.x % warp_size); }
 

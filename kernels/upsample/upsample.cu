@@ -1,10 +1,29 @@
+#include <launchfit/kernels/upsample.hpp>
+
 #include "kernels/upsample/arguments.hpp"
-#include "kernels/upsample/dispatch.hpp"
+#include "kernels/upsample/choose_backward.hpp"
+#include "kernels/upsample/choose_forward.hpp"
 #include "kernels/upsample/elementwise.hpp"
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
 namespace {
+
+template <class T>
+resampling<T> describe_resampling(direction way, const tensor_view<const T>& source,
+                                  const tensor_view<T>& target, const upsample_options& options) {
+  const nchw& input = way == direction::forward ? source.size : target.size;
+  const nchw& output = way == direction::forward ? target.size : source.size;
+  return {with_canonical_strides(source),
+          with_canonical_strides(target),
+          {input.h, output.h, options.align_corners, options.scale_h},
+          {input.w, output.w, options.align_corners, options.scale_w}};
+}
+
+template <class T>
+chosen_launch choose_launch(const device_limits& gpu, direction way, const resampling<T>& whole) {
+  return way == direction::forward ? choose_forward(gpu, whole) : choose_backward(gpu, whole);
+}
 
 template <template <class> class Element, class T>
 status for_each_element(const resampling<T>& job, cudaStream_t stream) {
@@ -44,8 +63,7 @@ status upsample_library<T>::run(direction way, const source_view& source,
 
   result<device_limits> gpu = try_device();
   if (!gpu.ok()) return {std::move(gpu)};
-  const tiled_launch<T> chosen = choose_launch(*gpu, way, job);
-  return try_launch(chosen.kernel, chosen.what, stream, chosen.job);
+  return choose_launch(*gpu, way, job).submit(stream);
 }
 
 template <class T>
@@ -53,9 +71,7 @@ kernel_variant<const void*> upsample_library<T>::variant_for(const device_limits
                                                              direction way,
                                                              const source_view& source,
                                                              const tensor_view<T>& target) {
-  const tiled_launch<T> chosen =
-      choose_launch(gpu, way, describe_resampling(way, source, target, {}));
-  return {kernel_handle(chosen.kernel).address(), chosen.what};
+  return choose_launch(gpu, way, describe_resampling(way, source, target, {})).variant();
 }
 
 template struct upsample_library<float>;

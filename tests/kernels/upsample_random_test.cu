@@ -49,8 +49,17 @@ class trial_source {
         std::swap(large.h, large.w);
       }
     }
+    if (one_in(6)) {  // Rows that take several tiles.
+      small = {n, between(1, 5), between(1, 12), between(30, 300)};
+      large = {n, small.c, between(1, 30), one_in(2) ? 8 * between(10, 90) : between(80, 720)};
+    }
+    if (one_in(16)) {  // Many small planes.
+      small = {between(4, 9), between(8, 30), between(1, 9), between(1, 9)};
+      large = {small.n, small.c, between(1, 15), between(1, 15)};
+    }
     if (one_in(8)) large.h = small.h;
     if (one_in(8)) large.w = small.w;
+    if (one_in(6)) std::swap(small, large);
 
     const lf::upsample_options options{one_in(3), scale(small.h, large.h), scale(small.w, large.w)};
     const bool interleaved = one_in(2);
@@ -182,7 +191,7 @@ TEMPLATE_TEST_CASE("random resamplings match the reference, and backward is the 
     kernels_used.insert(
         library::variant_for(lf::device(), lf::detail::direction::backward, out, in).kernel);
   }
-  CHECK(kernels_used.size() == 6);
+  CHECK(kernels_used.size() == 12);
 }
 
 TEST_CASE("a side too long for the tiled kernels matches the reference too", "[sanitize]") {
