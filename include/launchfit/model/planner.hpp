@@ -70,8 +70,26 @@ LAUNCHFIT_COLD inline decision search_blocks(const kernel_fit& fit, const reques
   return best;
 }
 
+/// The policy's choice for plain work. It reads a copy in which the compiler sees every other field
+/// at its default, so most of the planner folds away.
+template <int Rank>
+decision try_plain(const kernel_fit& fit, const request& work) {
+  request plain;
+  plain.kind = work.kind == work_kind::cover ? work_kind::cover : work_kind::strided;
+  plain.rank = Rank;
+  plain.wide_index = work.wide_index;
+  plain.size = {work.size.x, Rank == 1 ? 1 : work.size.y};
+  return try_block(fit, plain, preferred_block(fit, plain));
+}
+
 inline decision decide(const kernel_fit& fit, const request& work) {
   decision shape;
+  if (work.plain && fit.max_threads >= warp_size) {
+    shape = work.rank == 1 ? try_plain<1>(fit, work) : try_plain<2>(fit, work);
+    if (!shape.refused) return shape;
+    shape = {};
+  }
+
   shape.refused = check_request(fit, work);
   if (shape.refused || work.empty()) return shape;
 

@@ -15,6 +15,8 @@ struct request {
   std::uint8_t rank = 1;  ///< Axes of `size` that the caller gave. With grid_yz, 1.
   bool any_warp_multiple = false;
   bool wide_index = false;
+  /// Some items in 1-D or 2-D, with no modifier that bears on the policy's choice.
+  bool plain = false;
   int required_sm = 0;
 
   /// Items on the first `rank` axes of cover and strided work; blocks everywhere else.

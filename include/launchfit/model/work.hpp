@@ -18,7 +18,7 @@ class work {
  public:
   /// At least `threads` per block.
   LAUNCHFIT_NODISCARD work min_block(std::int64_t threads) const {
-    work next = *this;
+    work next = constrained();
     next.request_.expect(threads > 0, "min_block(%) must be positive.", threads);
     next.request_.min_threads = detail::larger(request_.min_threads, threads);
     return next;
@@ -26,7 +26,7 @@ class work {
 
   /// At most `threads` per block.
   LAUNCHFIT_NODISCARD work max_block(std::int64_t threads) const {
-    work next = *this;
+    work next = constrained();
     next.request_.expect(threads > 0, "max_block(%) must be positive.", threads);
     next.request_.max_threads = detail::smaller(request_.max_threads, threads);
     return next;
@@ -34,7 +34,7 @@ class work {
 
   /// Pins the block's width. In 2-D and 3-D work the library still chooses the other axes.
   LAUNCHFIT_NODISCARD work block_x(std::int64_t x) const {
-    work next = *this;
+    work next = constrained();
     next.request_.pin_block_x(x);
     if (request_.flat() && request_.block.y == 0) next.request_.pin_block_yz(1, 1);
     return next;
@@ -42,7 +42,7 @@ class work {
 
   /// Pins the whole block. The library still computes the grid.
   LAUNCHFIT_NODISCARD work block(const extents& size) const {
-    work next = *this;
+    work next = constrained();
     next.request_.pin_block_x(size.x);
     next.request_.pin_block_yz(size.y, size.z);
     return next;
@@ -75,7 +75,7 @@ class work {
   /// Every plan calls it, for several blocks.
   template <class Function>
   LAUNCHFIT_NODISCARD work shared_for(Function bytes_for_block) const {
-    work next = *this;
+    work next = constrained();
     next.request_.expect(!request_.shared_for, "shared_for() is given twice; add the two in one.");
     next.request_.shared_for = detail::shared_function(bytes_for_block);
     return next;
@@ -83,7 +83,7 @@ class work {
 
   /// Sets the grid's y and z for 1-D work, such as a batch and a channel count.
   LAUNCHFIT_NODISCARD work grid_yz(std::int64_t y, std::int64_t z = 1) const {
-    work next = *this;
+    work next = constrained();
     next.request_.expect(request_.rank == 1 && request_.kind != detail::work_kind::exact,
                          "grid_yz() applies only to 1-D cover, strided and blocks work.");
     next.request_.set_size({request_.size.x, y, z});
@@ -99,7 +99,7 @@ class work {
 
   /// States that the kernel's body is compiled only from this architecture on: 80 for sm_80.
   LAUNCHFIT_NODISCARD work requires_sm(int sm) const {
-    work next = *this;
+    work next = constrained();
     next.request_.expect(sm >= 10, "requires_sm(%) is no architecture; write 80 for sm_80.", sm);
     next.request_.required_sm = detail::larger(request_.required_sm, sm);
     return next;
@@ -119,11 +119,18 @@ class work {
     request_.kind = kind;
     request_.rank = static_cast<std::uint8_t>(rank);
     request_.set_size(size);
+    request_.plain = request_.counts_items_on(0) && rank <= 2 && size.x > 0 && size.y > 0;
+  }
+
+  work constrained() const {
+    work next = *this;
+    next.request_.plain = false;
+    return next;
   }
 
   work add_shared(std::int64_t detail::request::* total, std::int64_t bytes,
                   const char* negative) const {
-    work next = *this;
+    work next = constrained();
     next.request_.expect(bytes >= 0, negative, bytes);
     if (bytes > 0) next.request_.*total = detail::saturating_add(request_.*total, bytes);
     return next;
