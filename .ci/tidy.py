@@ -9,10 +9,17 @@ import os
 import shlex
 import subprocess
 import sys
+import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+TORCH_FOLDERS = ("python", "tests/python", "examples/torch_extension")
+
+
+def tracked(*patterns: str) -> list[str]:
+    names = subprocess.check_output(["git", "ls-files", *patterns], cwd=ROOT, text=True)
+    return [str(ROOT / name) for name in names.split()]
 
 
 def expand_option_files(words: list[str], directory: Path) -> list[str]:
@@ -59,14 +66,22 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a folder with compile_commands.json")
     parser.add_argument("only", nargs="*", help="lint only files whose path holds one of these")
+    parser.add_argument(
+        "--torch", type=Path, help="PyTorch's folder, to lint the code that uses it"
+    )
     arguments = parser.parse_args()
 
     entries = json.loads((arguments.build / "compile_commands.json").read_text())
     files = {entry["file"]: clang_flags(entry) for entry in entries}
     # A few CUDA files are compiled outside the build's targets, and borrow the kernels' flags.
     kernel_flags = files[str(ROOT / "kernels" / "upsample" / "upsample.cu")]
-    for name in subprocess.check_output(["git", "ls-files", "*.cu"], cwd=ROOT, text=True).split():
-        files.setdefault(str(ROOT / name), [*kernel_flags, "-std=c++14"])
+    for file in tracked("*.cu", *(f":!{folder}" for folder in TORCH_FOLDERS)):
+        files.setdefault(file, [*kernel_flags, "-std=c++14"])
+    if arguments.torch:
+        headers = (arguments.torch / "include", sysconfig.get_path("include"))
+        torch_flags = [*kernel_flags, "-std=c++17", *(f"-isystem{folder}" for folder in headers)]
+        sources = (f"{folder}/*.{kind}" for folder in TORCH_FOLDERS for kind in ("cpp", "cu"))
+        files.update(dict.fromkeys(tracked(*sources), torch_flags))
     if arguments.only:
         files = {
             file: files[file] for file in files if any(part in file for part in arguments.only)

@@ -1,0 +1,6 @@
+"""Drop-in PyTorch ops on launchfit's kernels. They are compiled on first use, and cached."""
+
+from launchfit.torch._interpolate import interpolate
+from launchfit.torch._library import BuildError, load
+
+__all__ = ["BuildError", "interpolate", "load"]

@@ -1,0 +1,78 @@
+"""`F.interpolate`, with bilinear resampling of CUDA tensors taken over."""
+
+from collections.abc import Sequence
+from numbers import Integral
+from typing import Any
+
+import torch
+from torch.autograd.forward_ad import unpack_dual
+
+# Bound now, so that a program may put our function in its place.
+from torch.nn.functional import interpolate as pytorch_interpolate
+
+from launchfit.torch._library import load
+
+_DTYPES = (torch.float32, torch.float16, torch.bfloat16, torch.float64)
+
+
+def _suits_our_op(tensor: torch.Tensor) -> bool:
+    """Subclasses, `torch.func`, forward-mode AD and `jit.trace` know only PyTorch's own op."""
+    return (
+        type(tensor) in (torch.Tensor, torch.nn.Parameter)
+        and tensor.is_cuda
+        and tensor.dtype in _DTYPES
+        and tensor.dim() == 4
+        and tensor.layout == torch.strided
+        and not tensor.is_nested
+        and not torch._C._are_functorch_transforms_active()
+        and not torch.jit.is_tracing()  # type: ignore[attr-defined,no-untyped-call]
+        and unpack_dual(tensor).tangent is None
+    )
+
+
+def _pair(value: object, kinds: tuple[type, ...]) -> Sequence[Any] | None:
+    """The value for height and width, or None unless both are of those kinds."""
+    pair = value if isinstance(value, (list, tuple)) else (value, value)
+    if len(pair) == 2 and isinstance(pair[0], kinds) and isinstance(pair[1], kinds):
+        return pair
+    return None
+
+
+def _scaled(side: int, factor: float) -> int:
+    scaled: int = torch.sym_int(side * factor)
+    return scaled
+
+
+def interpolate(
+    input: torch.Tensor,
+    size: int | Sequence[int] | None = None,
+    scale_factor: float | Sequence[float] | None = None,
+    mode: str = "nearest",
+    align_corners: bool | None = None,
+    recompute_scale_factor: bool | None = None,
+    antialias: bool = False,
+) -> torch.Tensor:
+    """As `torch.nn.functional.interpolate`.
+
+    `mode="bilinear"` on a floating-point CUDA tensor runs launchfit's kernels. Every other call
+    goes to PyTorch, and so do malformed ones, which get its errors.
+    """
+    sizes: Sequence[int] | None = None
+    scales: Sequence[float | None] = (None, None)
+    if mode == "bilinear" and not antialias and _suits_our_op(input):
+        if size is None:
+            factors = _pair(scale_factor, (float, int, torch.SymFloat))
+            if factors is not None:
+                sizes = [_scaled(input.shape[2], factors[0]), _scaled(input.shape[3], factors[1])]
+                scales = scales if recompute_scale_factor else factors
+        elif scale_factor is None and not recompute_scale_factor:
+            sizes = _pair(size, (int, torch.SymInt, Integral))
+
+    if sizes is None:
+        return pytorch_interpolate(
+            input, size, scale_factor, mode, align_corners, recompute_scale_factor, antialias
+        )
+    load()
+    op = torch.ops.launchfit.upsample_bilinear2d.default
+    result: torch.Tensor = op(input, sizes, bool(align_corners), scales[0], scales[1])
+    return result

@@ -1,0 +1,165 @@
+// Registers the kernels with PyTorch's dispatcher. All of it is C++, so that a call costs about
+// what one of PyTorch's own does.
+#include <ATen/core/Tensor.h>
+#include <ATen/core/dispatch/Dispatcher.h>
+#include <ATen/ops/empty.h>
+#include <torch/csrc/autograd/custom_function.h>
+#include <torch/library.h>
+
+#include <launchfit/kernels/upsample.hpp>
+#include <launchfit/torch.hpp>
+#include <optional>
+
+namespace {
+
+namespace lf = launchfit;
+using scale = std::optional<double>;
+
+/// Resampling and its gradient are each other's transpose, and alike in all else: both take a
+/// tensor, the height and width of the result, and the options of the forward direction.
+enum class direction { forward, backward };
+
+template <direction Way>
+constexpr const char* name = Way == direction::forward ? "launchfit::upsample_bilinear2d"
+                                                       : "launchfit::upsample_bilinear2d_backward";
+
+template <direction Way>
+constexpr direction transpose =
+    Way == direction::forward ? direction::backward : direction::forward;
+
+/// Goes through the dispatcher, so that autograd, tracing and autocast all see it.
+template <direction Way>
+at::Tensor call(const at::Tensor& source, c10::SymIntArrayRef size, bool align_corners,
+                scale scale_h, scale scale_w) {
+  static const auto op = c10::Dispatcher::singleton()
+                             .findSchemaOrThrow(name<Way>, "")
+                             .template typed<decltype(call<Way>)>();
+  return op.call(source, size, align_corners, scale_h, scale_w);
+}
+
+/// Also the fake kernel, so that the compiler and the GPU cannot disagree about strides.
+template <direction Way>
+at::Tensor allocate(const at::Tensor& source, c10::SymIntArrayRef size, bool /*align_corners*/,
+                    scale /*scale_h*/, scale /*scale_w*/) {
+  TORCH_CHECK(source.dim() == 4 && size.size() == 2, name<Way>,
+              " takes a 4-D tensor and two sizes, and was given ", source.sym_sizes(), " and ",
+              size, ".");
+  const auto positive = [](const c10::SymInt& side) {
+    return side.sym_gt(0).expect_true(__FILE__, __LINE__);
+  };
+  TORCH_CHECK(positive(size[0]) && positive(size[1]), name<Way>, " cannot resample to ", size,
+              ": both sizes must be positive.");
+  return at::empty_symint({source.sym_size(0), source.sym_size(1), size[0], size[1]},
+                          source.options(), source.suggest_memory_format());
+}
+
+template <class T>
+lf::tensor_view<T> view_of(T* data, const at::Tensor& tensor) {
+  const auto four = [](at::IntArrayRef all) { return lf::nchw{all[0], all[1], all[2], all[3]}; };
+  return {data, four(tensor.sizes()), four(tensor.strides())};
+}
+
+/// ATen's ops take a scale of 0 or less as absent.
+lf::scale_factor factor_of(scale given) {
+  return !given.has_value() || *given <= 0 ? lf::scale_factor() : lf::scale_factor(*given);
+}
+
+template <direction Way, class T>
+lf::status run(const at::Tensor& source, const at::Tensor& target,
+               const lf::upsample_options& options, cudaStream_t stream) {
+  const auto kernel =
+      Way == direction::forward ? lf::upsample_bilinear<T> : lf::upsample_bilinear_backward<T>;
+  return kernel(view_of(static_cast<const T*>(source.const_data_ptr()), source),
+                view_of(static_cast<T*>(target.mutable_data_ptr()), target), options, stream);
+}
+
+template <direction Way>
+auto run_for(at::ScalarType type) {
+  switch (type) {
+    case at::kFloat: return run<Way, float>;
+    case at::kDouble: return run<Way, double>;
+    case at::kHalf: return run<Way, __half>;
+    case at::kBFloat16: return run<Way, __nv_bfloat16>;
+    default: TORCH_CHECK_NOT_IMPLEMENTED(false, name<Way>, " is not implemented for ", type, ".");
+  }
+}
+
+template <direction Way>
+at::Tensor on_gpu(const at::Tensor& source, c10::SymIntArrayRef size, bool align_corners,
+                  scale scale_h, scale scale_w) {
+  const lf::aten::on_device gpu(source);
+  at::Tensor target = allocate<Way>(source, size, align_corners, scale_h, scale_w);
+  lf::aten::check(run_for<Way>(source.scalar_type())(
+      source, target, {align_corners, factor_of(scale_h), factor_of(scale_w)}, gpu.stream()));
+  return target;
+}
+
+/// The map is linear, so its gradient of any order is one of the two directions.
+template <direction Way>
+struct differentiable : torch::autograd::Function<differentiable<Way>> {
+  static constexpr bool is_traceable = true;
+
+  static at::Tensor forward(torch::autograd::AutogradContext* context, const at::Tensor& source,
+                            c10::SymIntArrayRef size, bool align_corners, scale scale_h,
+                            scale scale_w) {
+    const at::AutoDispatchBelowADInplaceOrView below_autograd;
+    at::Tensor target = call<Way>(source, size, align_corners, scale_h, scale_w);
+    context->saved_data = {{"height", source.sym_size(2)},
+                           {"width", source.sym_size(3)},
+                           {"align_corners", align_corners},
+                           {"scale_h", scale_h},
+                           {"scale_w", scale_w}};
+    return target;
+  }
+
+  static torch::autograd::variable_list backward(torch::autograd::AutogradContext* context,
+                                                 const torch::autograd::variable_list& gradients) {
+    auto& saved = context->saved_data;
+    torch::autograd::variable_list results(5);
+    results[0] = call<transpose<Way>>(
+        gradients[0], {saved["height"].toSymInt(), saved["width"].toSymInt()},
+        saved["align_corners"].toBool(), saved["scale_h"].template toOptional<double>(),
+        saved["scale_w"].template toOptional<double>());
+    return results;
+  }
+};
+
+template <direction Way>
+at::Tensor with_autograd(const at::Tensor& source, c10::SymIntArrayRef size, bool align_corners,
+                         scale scale_h, scale scale_w) {
+  if ((source.requires_grad() && c10::GradMode::is_enabled()) || source._fw_grad(0).defined()) {
+    return differentiable<Way>::apply(source, size, align_corners, scale_h, scale_w);
+  }
+  const at::AutoDispatchBelowADInplaceOrView below_autograd;
+  return call<Way>(source, size, align_corners, scale_h, scale_w);
+}
+
+/// Autocast runs PyTorch's own resampling in float32, and a drop-in must return the same type.
+at::Tensor with_autocast(const at::Tensor& source, c10::SymIntArrayRef size, bool align_corners,
+                         scale scale_h, scale scale_w) {
+  const c10::impl::ExcludeDispatchKeyGuard below_autocast(c10::DispatchKey::AutocastCUDA);
+  return call<direction::forward>(
+      at::isReducedFloatingType(source.scalar_type()) ? source.to(at::kFloat) : source, size,
+      align_corners, scale_h, scale_w);
+}
+
+template <direction Way>
+void define(torch::Library& library) {
+  const std::string schema = std::string(name<Way>) +
+                             "(Tensor input, SymInt[2] size, bool align_corners, "
+                             "float? scale_h=None, float? scale_w=None) -> Tensor";
+  library.def(schema.c_str(), {at::Tag::pt2_compliant_tag});
+  library.impl(name<Way>, torch::dispatch(c10::DispatchKey::CUDA, TORCH_FN(on_gpu<Way>)));
+  library.impl(name<Way>, torch::dispatch(c10::DispatchKey::Meta, TORCH_FN(allocate<Way>)));
+  library.impl(name<Way>,
+               torch::dispatch(c10::DispatchKey::Autograd, TORCH_FN(with_autograd<Way>)));
+}
+
+}  // namespace
+
+TORCH_LIBRARY(launchfit, library) {
+  define<direction::forward>(library);
+  define<direction::backward>(library);
+  library.impl(name<direction::forward>,
+               torch::dispatch(c10::DispatchKey::AutocastCUDA, TORCH_FN(with_autocast)));
+}
