@@ -9,7 +9,7 @@
 #include <array>
 #include <atomic>
 #include <chrono>
-#include <launchfit/launchfit.hpp>
+#include <launchfit/driver.hpp>
 #include <random>
 #include <thread>
 #include <vector>
@@ -71,7 +71,7 @@ void report(benchmark::State& state, const char* name, double value) {
 }
 
 void launch_cost(benchmark::State& state, bool changing, int threads, spin_barrier& barrier) {
-  enum contender : std::size_t { chevrons, control, ours };
+  enum contender : std::size_t { chevrons, control, runtime, ours };
   const item_counts counts(changing);
   cudaStream_t stream = nullptr;
   support::check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
@@ -83,16 +83,26 @@ void launch_cost(benchmark::State& state, bool changing, int threads, spin_barri
     lf::launch(scale, lf::cover(n), stream, nullptr, nullptr, 0);
   };
 
-  std::array<std::vector<double>, 3> samples;
-  std::array<contender, 3> order{{chevrons, control, ours}};
+  // The call that launchfit ends in.
+  const auto by_runtime = [&](int n) {
+    const float* nothing = nullptr;
+    int none = 0;
+    void* arguments[] = {static_cast<void*>(&nothing), static_cast<void*>(&nothing), &none};
+    (void)cudaLaunchKernel(lf::kernel_handle(scale).address(), static_cast<unsigned>(n + 255) / 256,
+                           256, arguments, 0, stream);
+  };
+
+  std::array<std::vector<double>, 4> samples;
+  std::array<contender, 4> order{{chevrons, control, runtime, ours}};
   std::mt19937 random(2);  // The same order in every thread.
   while (state.KeepRunning()) {
     std::shuffle(order.begin(), order.end(), random);
     for (const contender next : order) {
       barrier.wait(threads);
-      samples[next].push_back(next == ours
-                                  ? counts.nanoseconds_per_call(launches_per_batch, by_launchfit)
-                                  : counts.nanoseconds_per_call(launches_per_batch, by_chevrons));
+      samples[next].push_back(
+          next == ours      ? counts.nanoseconds_per_call(launches_per_batch, by_launchfit)
+          : next == runtime ? counts.nanoseconds_per_call(launches_per_batch, by_runtime)
+                            : counts.nanoseconds_per_call(launches_per_batch, by_chevrons));
       support::check(cudaStreamSynchronize(stream));
     }
     state.SetIterationTime(1e-9 * samples[ours].back());
@@ -104,11 +114,12 @@ void launch_cost(benchmark::State& state, bool changing, int threads, spin_barri
   report(state, "chevrons_ns", baseline);
   report(state, "launch_ns", median(samples[ours]));
   report(state, "launch_ratio", median(samples[ours]) / baseline);
+  report(state, "runtime_ratio", median(samples[runtime]) / baseline);
   report(state, "control_ratio", median(samples[control]) / baseline);
 }
 
-template <class MakeWork>
-void plan_cost(benchmark::State& state, bool changing, MakeWork make_work) {
+template <class Plan>
+void plan_cost(benchmark::State& state, bool changing, Plan plan_for) {
   const item_counts counts(changing);
   // Until a thread has a context, cudaGetDevice takes a lock and microseconds. A launch gives it
   // one.
@@ -116,12 +127,12 @@ void plan_cost(benchmark::State& state, bool changing, MakeWork make_work) {
   support::check(cudaDeviceSynchronize());
 
   std::vector<double> samples;
-  std::vector<double> control;  // The one CUDA call in a warm plan.
+  std::vector<double> control;  // With several GPUs, a warm plan makes this call too.
   while (state.KeepRunning()) {
     control.push_back(counts.nanoseconds_per_call(
         plans_per_batch, [](int device) { (void)cudaGetDevice(&device); }));
     samples.push_back(counts.nanoseconds_per_call(plans_per_batch, [&](int n) {
-      lf::launch_plan plan = lf::plan(scale, make_work(n));
+      lf::launch_plan plan = plan_for(n);
       benchmark::DoNotOptimize(plan);
     }));
     state.SetIterationTime(1e-9 * samples.back());
@@ -141,8 +152,9 @@ void add(const std::string& name, bool changing, int threads, const Run& run) {
 
 template <class MakeWork>
 void add_plan(const std::string& kind, bool changing, int threads, MakeWork make_work) {
-  add("plan_cost/" + kind, changing, threads,
-      [=](benchmark::State& state) { plan_cost(state, changing, make_work); });
+  add("plan_cost/" + kind, changing, threads, [=](benchmark::State& state) {
+    plan_cost(state, changing, [=](int n) { return lf::plan(scale, make_work(n)); });
+  });
 }
 
 }  // namespace
@@ -159,6 +171,13 @@ void register_launch_cost() {
     add_plan("cover_2d", true, threads, [](int n) { return lf::cover(n, 1080); });
     add_plan("shared", true, threads, [](int n) { return lf::cover(n).shared_per_thread(4); });
   }
+#if LAUNCHFIT_HAS_ENTRY_POINTS
+  add("plan_cost/loaded", true, 1, [](benchmark::State& state) {
+    CUfunction function = nullptr;
+    support::check(cudaGetFuncBySymbol(&function, lf::kernel_handle(scale).address()));
+    plan_cost(state, true, [=](int n) { return lf::plan(function, lf::cover(n)); });
+  });
+#endif
 }
 
 }  // namespace bench

@@ -68,7 +68,7 @@ def contenders(size: tuple[int, ...], compiled: bool) -> dict[str, Resample]:
 def cold_seconds(enqueue: Callable[[], object]) -> float:
     """The GPU's time, with the L2 full of unrelated dirty lines and the host's time hidden."""
     l2_bytes = torch.cuda.get_device_properties().L2_cache_size
-    start, stop = (torch.Event("cuda", enable_timing=True) for _ in range(2))
+    start, stop = (torch.cuda.Event(enable_timing=True) for _ in range(2))
     torch.empty(4 * l2_bytes, dtype=torch.uint8, device="cuda").zero_()
     torch.cuda._sleep(4_000_000)
     start.record()
@@ -91,7 +91,7 @@ def time_both_ways(resample: Resample, image: torch.Tensor, runs: int) -> tuple[
 
 def time_cases(cases: list[Case], all_compiled: Barrier, gpu: Lock) -> dict[Case, Timings]:
     """Workers compile side by side, and then take turns on an otherwise idle machine."""
-    torch._dynamo.config.recompile_limit = 2 * len(cases)
+    torch._dynamo.config.recompile_limit = 4 * len(cases)
     functions = {case: contenders(case.size, compiled=True) for case in cases}
 
     def time_case(case: Case, runs: int) -> Timings:

@@ -22,7 +22,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
 endif()
 if(launchfit_has_cuda AND top_level)
   set_source_files_properties(live_gpus.cpp PROPERTIES COMPILE_DEFINITIONS LAUNCHFIT_WITH_CUDA)
-  target_link_libraries(launchfit_command PRIVATE CUDA::cudart_static)
+  target_link_libraries(launchfit_command PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
 endif()
 
 launchfit_executable(launchfit_cli STANDARD 17 SOURCES main.cpp LINK launchfit_command)

@@ -43,10 +43,13 @@ int run_devices(const devices_options& options, std::ostream& out) {
   const std::vector<named_device> profiles = built_in_profiles();
   if (options.json) {
     live.devices.insert(live.devices.end(), profiles.begin(), profiles.end());
-    out << to_text(device_file_to_json(live.devices));
+    json file = device_file_to_json(live.devices);
+    file["software"] = find_software().fields;
+    out << to_text(file);
     return exit_fits;
   }
 
+  out << find_software().text;
   if (live.devices.empty()) {
     out << "No GPU in this machine: " << live.why_none << ".\n";
   } else {

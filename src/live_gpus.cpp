@@ -2,6 +2,7 @@
 
 #ifdef LAUNCHFIT_WITH_CUDA
 #include <launchfit/runtime/device_cache.hpp>
+#include <launchfit/versions.hpp>
 
 #include "support/device_buffer.hpp"
 #endif
@@ -21,6 +22,28 @@ live_gpus find_live_gpus() {
   found.why_none = "this command was built without the CUDA toolkit";
 #endif
   return found;
+}
+
+software find_software() {
+#ifdef LAUNCHFIT_WITH_CUDA
+  const launchfit::version_report report = launchfit::versions();
+  const auto known = [](const std::string& version) {
+    return version.empty() ? json() : json(version);
+  };
+  json libraries = json::array();
+  for (const launchfit::loaded_library& library : report.libraries) {
+    libraries.push_back(
+        {{"name", library.name}, {"version", known(library.version)}, {"path", library.path}});
+  }
+  return {{{"launchfit", report.launchfit},
+           {"cuda_headers", known(report.cuda_headers)},
+           {"cuda_runtime", known(report.cuda_runtime)},
+           {"cuda_driver", known(report.cuda_driver)},
+           {"libraries", libraries}},
+          launchfit::explain(report) + "\n\n"};
+#else
+  return {};
+#endif
 }
 
 }  // namespace cli

@@ -1,10 +1,10 @@
-// This machine's GPUs. The only part of the command that calls CUDA.
+// This machine's GPUs and CUDA software. The only part of the command that calls CUDA.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "src/named_device.hpp"
+#include "src/device_file.hpp"
 
 namespace cli {
 
@@ -14,5 +14,13 @@ struct live_gpus {
 };
 
 live_gpus find_live_gpus();
+
+/// What this process uses: the object in `devices --json`, and the same for people.
+struct software {
+  json fields;
+  std::string text;
+};
+
+software find_software();
 
 }  // namespace cli

@@ -1,5 +1,6 @@
 #include <launchfit/torch.hpp>
 
+#include "ops.hpp"
 #include "swiglu.hpp"
 
 namespace lf = launchfit;

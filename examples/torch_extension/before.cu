@@ -1,6 +1,7 @@
 #include <c10/cuda/CUDAException.h>
 #include <c10/cuda/CUDAGuard.h>
 
+#include "ops.hpp"
 #include "swiglu.hpp"
 
 at::Tensor swiglu_before(const at::Tensor& gate, const at::Tensor& value) {

@@ -1,7 +1,6 @@
 #include <torch/csrc/utils/pybind.h>
 
-at::Tensor swiglu_before(const at::Tensor& gate, const at::Tensor& value);
-at::Tensor swiglu_after(const at::Tensor& gate, const at::Tensor& value);
+#include "ops.hpp"
 
 PYBIND11_MODULE(launchfit_example, module) {
   module.def("swiglu_before", swiglu_before, "silu(gate) * value, in blocks of 1024 threads");

@@ -55,7 +55,7 @@ void launch(void (*kernel)(Parameters...), detail::work_or_plan shape, const on_
   check(detail::submit_arguments(kernel, shape, where.stream(), arguments...));
 }
 
-inline void launch(const void* kernel, detail::work_or_plan shape, const on_device& where,
+inline void launch(detail::any_kernel kernel, detail::work_or_plan shape, const on_device& where,
                    void** arguments = nullptr) {
   check(try_launch(kernel, shape, where.stream(), arguments));
 }
@@ -66,7 +66,7 @@ void launch(void (*)(Parameters...), detail::work_or_plan, const on_device&, Arg
   detail::report_mismatch<Mismatch>();
 }
 
-inline launch_plan plan(kernel_handle kernel, const work& what, const on_device& where) {
+inline launch_plan plan(detail::any_kernel kernel, const work& what, const on_device& where) {
   return check(try_plan(kernel, what, where.stream()));
 }
 

@@ -13,7 +13,7 @@ template <class T>
 chosen_launch forward_by_planes(const device_limits& gpu, const resampling<T>& whole) {
   const nchw& size = whole.target.size;
   const std::int64_t area = size.h * size.w;
-  const std::int64_t groups = ceil_div<std::int64_t>(size.n * size.c, planes_per_group);
+  const auto groups = ceil_div<std::int64_t>(size.n * size.c, planes_per_group);
   const int steps = steps_per_warp(gpu, groups * area, 16);
   const planes_job<T> job{whole.source.data,
                           whole.target.data,
@@ -42,7 +42,7 @@ chosen_launch forward_with_shifts(const device_limits& gpu, const resampling<T>&
   constexpr int width = pack_width<T>;
   const nchw& size = whole.target.size;
   const std::int64_t row_length = size.w * inner_channels(whole);
-  const std::int64_t packs = ceil_div<std::int64_t>(row_length + width - 1, width);
+  const auto packs = ceil_div<std::int64_t>(row_length + width - 1, width);
   const std::int64_t planes = size.n * size.c * size.w / row_length;
   tiled_job<T> job =
       cut_for_warps(gpu, whole, ceil_div<std::int64_t>(planes * packs, storing_lanes), tallest);

@@ -33,9 +33,9 @@ __global__ void __launch_bounds__(128, resident_blocks<T>)
   const divider::division place = job.target_area.divide(warp.remainder * warp_size + lane());
   const divider::division pixel = job.target_width.divide(place.remainder);
   const int first_plane = warp.quotient * job.planes_per_thread * planes_per_group + place.quotient;
-  const int steps = min(job.planes_per_thread,
-                        (job.planes - first_plane + planes_per_group - 1) / planes_per_group);
-  if (steps <= 0) return;
+  const int groups = min(job.planes_per_thread,
+                         (job.planes - first_plane + planes_per_group - 1) / planes_per_group);
+  if (groups <= 0) return;
 
   const taps<real_of<T>> down = job.rows.taps_of(pixel.quotient);
   const taps<real_of<T>> across = job.columns.taps_of(pixel.remainder);
@@ -44,20 +44,20 @@ __global__ void __launch_bounds__(128, resident_blocks<T>)
   const T* const lower = plane + down.high * job.columns.inputs;
   T* const target = job.target + std::int64_t{first_plane} * area + place.remainder;
   constexpr int group_bytes = planes_per_group * static_cast<int>(sizeof(T));
-  const int source_step = job.source_area * group_bytes;
+  const int source_bytes = job.source_area * group_bytes;
 
-  const auto blend = [&](const T* row, int step) {
-    return fma(across.weight, load_one(step_from(row + across.high, step, source_step)),
-               (1 - across.weight) * load_one(step_from(row + across.low, step, source_step)));
+  const auto blend = [&](const T* row, int group) {
+    return fma(across.weight, load_one(step_from(row + across.high, group, source_bytes)),
+               (1 - across.weight) * load_one(step_from(row + across.low, group, source_bytes)));
   };
 #pragma unroll 1
-  for (int step = 4; step < steps; ++step) {
-    prefetch_to_l2(step_from(lower + across.low, step, source_step));
+  for (int group = 4; group < groups; ++group) {
+    prefetch_to_l2(step_from(lower + across.low, group, source_bytes));
   }
 #pragma unroll 4
-  for (int step = 0; step < steps; ++step) {
-    round_to(*step_from(target, step, area * group_bytes),
-             fma(down.weight, blend(lower, step), (1 - down.weight) * blend(upper, step)));
+  for (int group = 0; group < groups; ++group) {
+    round_to(*step_from(target, group, area * group_bytes),
+             fma(down.weight, blend(lower, group), (1 - down.weight) * blend(upper, group)));
   }
 }
 

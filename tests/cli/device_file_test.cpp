@@ -33,6 +33,14 @@ TEST_CASE("a plan from a file is never passed off as measured") {
   CHECK_THAT(plan_for(stored_file).out, contains("not measured"));
 }
 
+TEST_CASE("devices reports the same software as text and as JSON") {
+  const nlohmann::json software = launchfit_command({"devices", "--json"}).json()["software"];
+  if (software.is_null() && skipped("the command was built without CUDA")) return;
+  const std::string runtime = software["cuda_runtime"];
+  CHECK(std::stoi(runtime) >= 9);
+  CHECK_THAT(launchfit_command({"devices"}).out, contains("runtime " + runtime));
+}
+
 TEST_CASE("what devices --json writes, --device reads") {
   const temporary_file all(launchfit_command({"devices", "--json"}).out);
   for (const lf::profile_entry& entry : lf::profiles()) {

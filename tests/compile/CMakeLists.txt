@@ -14,6 +14,7 @@ add_mistake(TOO_FEW_ARGUMENTS "launchfit: the number of arguments")
 add_mistake(TOO_MANY_ARGUMENTS "launchfit: the number of arguments")
 add_mistake(WRONG_ARGUMENT_TYPE "wrong_argument<2, double ?\\*, float ?\\*>")
 add_mistake(NUMBER_FOR_WORK "launchfit: the second argument is a work")
+add_mistake(DRIVER_HANDLE_WITHOUT_ITS_HEADER "include <launchfit/driver.hpp>")
 add_mistake(DISCARDED_MODIFIER "unused-result")
 add_mistake(THROWING_FORM_WITHOUT_EXCEPTIONS "launch.* (is not a member|in namespace)" -fno-exceptions)
 

@@ -13,6 +13,8 @@ void use(int n, float* out) {
   lf::launch(kernel, lf::cover(n), nullptr, n, reinterpret_cast<double*>(out));
 #elif defined(NUMBER_FOR_WORK)
   lf::launch(kernel, n, nullptr, n, out);
+#elif defined(DRIVER_HANDLE_WITHOUT_ITS_HEADER)
+  lf::launch(cudaFunction_t{}, lf::cover(n), nullptr);
 #elif defined(DISCARDED_MODIFIER)
   const lf::work work = lf::cover(n);
   work.max_block(128);

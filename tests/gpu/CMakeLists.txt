@@ -1,6 +1,7 @@
 launchfit_tests(gpu
   SOURCES coverage_test.cu occupancy_test.cu process_test.cu resources_test.cu
           build_modes_test.cu debug_build.cu per_thread_stream.cu
+          checks_test.cu verify_test.cu versions_test.cpp
   LINK launchfit::kernels Threads::Threads ${CMAKE_DL_LIBS} gpu_foreign_code)
 set_source_files_properties(debug_build.cu PROPERTIES COMPILE_OPTIONS -G)
 set_source_files_properties(per_thread_stream.cu PROPERTIES
@@ -15,14 +16,38 @@ else()
 endif()
 launchfit_configure(gpu_foreign_code 14)
 
-# A shared object with its own copy of launchfit and of cudart.
-add_library(gpu_plugin MODULE plugin.cu)
-target_link_libraries(gpu_plugin PRIVATE launchfit::launchfit)
-set_target_properties(gpu_plugin PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
-launchfit_configure(gpu_plugin 14)
-add_dependencies(gpu_tests gpu_plugin)
-set_target_properties(gpu_tests PROPERTIES BUILD_RPATH $ORIGIN)
+# Shared objects with their own copies of launchfit and cudart. One claims to be a later release.
+file(READ ${PROJECT_SOURCE_DIR}/include/launchfit/model/config.hpp config)
+string(REGEX REPLACE "(define LAUNCHFIT_VERSION_MAJOR) [0-9]+" "\\1 99" config "${config}")
+file(GENERATE OUTPUT later/launchfit/model/config.hpp CONTENT "${config}")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
+             ${PROJECT_SOURCE_DIR}/include/launchfit/model/config.hpp)
+foreach(plugin gpu_plugin gpu_later_plugin)
+  add_library(${plugin} MODULE plugin.cu)
+  target_link_libraries(${plugin} PRIVATE launchfit::launchfit ${CMAKE_DL_LIBS})
+  set_target_properties(${plugin} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  launchfit_configure(${plugin} 14)
+  add_dependencies(gpu_tests ${plugin})
+endforeach()
+target_include_directories(gpu_later_plugin BEFORE PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/later)
+set_target_properties(gpu_later_plugin PROPERTIES CUDA_RUNTIME_LIBRARY None)
+target_link_libraries(gpu_later_plugin PRIVATE CUDA::cudart)
+set_target_properties(gpu_tests PROPERTIES BUILD_RPATH "$ORIGIN;${CUDAToolkit_LIBRARY_DIR}")
+
+# These need a toolkit that has clusters, green contexts and NVRTC.
+if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.5 AND TARGET CUDA::nvrtc)
+  target_sources(gpu_tests PRIVATE loaded_kernels_test.cu modes_test.cu)
+  target_link_libraries(gpu_tests PRIVATE CUDA::nvrtc)
+  set_target_properties(gpu_tests PROPERTIES CUDA_STANDARD 17)  # For cooperative_groups.h.
+else()
+  launchfit_missing_tests(gpu "launch modes and loaded kernels need CUDA 12.5 with NVRTC")
+endif()
 
 launchfit_fresh_test(gpu first-call-in-capture)
 launchfit_fresh_test(gpu fork)
 launchfit_fresh_test(gpu sticky-fault)
+launchfit_fresh_test(gpu two-releases)
+launchfit_fresh_test(gpu checked LAUNCHFIT_CHECK=1)
+launchfit_fresh_test(gpu checked-fault LAUNCHFIT_CHECK=1)
+launchfit_fresh_test(gpu small-shared-array)
+launchfit_fresh_test(gpu loaded-libraries)

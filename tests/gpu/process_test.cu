@@ -3,6 +3,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <launchfit/versions.hpp>
+
 #include "tests/gpu/capture.hpp"
 #include "tests/gpu/harness.hpp"
 
@@ -54,6 +56,26 @@ TEST_CASE("a child forked after loading the library can launch", "[.fork]") {
   CHECK(WEXITSTATUS(outcome) == 42);
   CHECK(round_trip(7) == 7);
   CHECK(lf::max_block(increment<2>) == 1024);
+}
+
+TEST_CASE("two releases share a process, one with a static cudart and one with a shared one",
+          "[.two-releases]") {
+  void* const ours = dlopen("libgpu_plugin.so", RTLD_NOW | RTLD_GLOBAL);
+  void* const later = dlopen("libgpu_later_plugin.so", RTLD_NOW | RTLD_GLOBAL);
+  REQUIRE((ours != nullptr && later != nullptr));
+  CHECK(reinterpret_cast<int (*)()>(dlsym(ours, "release"))() == LAUNCHFIT_VERSION_MAJOR);
+  CHECK(reinterpret_cast<int (*)()>(dlsym(later, "release"))() == 99);
+  CHECK_THAT(lf::explain(lf::versions()), contains("libcudart.so"));
+
+  NEED_GPU();
+  const device_buffer<int> counter(1);
+  for (int round = 1; round <= 3; ++round) {
+    for (void* const plugin : {ours, later}) {
+      CHECK(reinterpret_cast<int (*)(int)>(dlsym(plugin, "round_trip"))(round) == round);
+      lf::launch(increment<5>, lf::cover(1).shared(large_shared_bytes()), nullptr, counter.data());
+    }
+  }
+  CHECK(counter.to_host()[0] == 6);
 }
 
 TEST_CASE("a sticky fault is reported as earlier", "[.sticky-fault]") {

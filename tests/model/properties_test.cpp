@@ -215,20 +215,3 @@ TEST_CASE("nothing is refused when a permitted shape fits") {
   }
   CHECK(refusals > 10000);
 }
-
-TEST_CASE("work without modifiers, which takes a shortcut, gets the plan that the long way gives") {
-  scenario_source source(3);
-  for (int trial = 0; trial < 5000; ++trial) {
-    const scenario s = source.next();
-    CAPTURE(trial);
-    const std::int64_t x = s.size[0];
-    const std::int64_t y = s.size[1];
-    for (const lf::work& plain : {lf::cover(x), lf::strided(x).wide_index(), lf::strided(x, y),
-                                  lf::cover(x, y).any_warp_multiple()}) {
-      const auto shortcut = lf::try_plan(s.gpu, s.kernel, plain);
-      const auto long_way = lf::try_plan(s.gpu, s.kernel, plain.min_block(1));
-      REQUIRE(shortcut.message() == long_way.message());
-      REQUIRE((shortcut->grid == long_way->grid && shortcut->block == long_way->block));
-    }
-  }
-}

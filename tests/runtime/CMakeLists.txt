@@ -1,6 +1,6 @@
 # The runtime layer against fake_cuda.cpp in place of cudart, once under each set of sanitizers.
-if(CUDAToolkit_VERSION VERSION_LESS 12.3)
-  launchfit_missing_tests(runtime "the test-only runtime needs the headers of CUDA 12.3 or later")
+if(CUDAToolkit_VERSION VERSION_LESS 12.5)
+  launchfit_missing_tests(runtime "the test-only runtime needs the headers of CUDA 12.5 or later")
   return()
 endif()
 
@@ -21,8 +21,9 @@ function(add_runtime_tests group sanitizers)
   endif()
 
   launchfit_tests(${group}
-    SOURCES arguments_test.cpp cache_test.cpp environment_test.cpp errors_test.cpp fake_cuda.cpp
+    SOURCES arguments_test.cpp cache_test.cpp environment_test.cpp errors_test.cpp
             first_fit_test.cpp launch_test.cpp other_modes.cpp shared_memory_test.cpp
+            fake_cuda.cpp fake_driver.cpp fake_memory.cpp ${ARGN}
     LINK Threads::Threads)
   target_include_directories(${group}_tests SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
   # Without inlining, the linker gets every chance to merge copies that must stay apart.
@@ -34,9 +35,14 @@ function(add_runtime_tests group sanitizers)
   launchfit_fresh_test(${group} unknown-emulation FAKE_LAUNCHFIT_EMULATE=jetson-nanno)
   launchfit_fresh_test(${group} logging FAKE_LAUNCHFIT_LOG=1)
   launchfit_fresh_test(${group} load-and-exit)
+  launchfit_fresh_test(${group} one-gpu)
 endfunction()
 
 set_source_files_properties(other_modes.cpp PROPERTIES
   COMPILE_OPTIONS "-fno-exceptions;-DCUDA_API_PER_THREAD_DEFAULT_STREAM")
-add_runtime_tests(runtime_asan address,undefined,float-cast-overflow)
-add_runtime_tests(runtime_tsan thread)
+add_runtime_tests(runtime_asan address,undefined,float-cast-overflow
+                  checks_test.cpp loaded_kernels_test.cpp modes_test.cpp verify_test.cpp)
+add_runtime_tests(runtime_tsan thread loaded_kernels_test.cpp)
+if(TARGET runtime_asan_tests)
+  launchfit_fresh_test(runtime_asan checked FAKE_LAUNCHFIT_CHECK=1)
+endif()

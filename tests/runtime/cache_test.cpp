@@ -32,6 +32,16 @@ TEST_CASE(
   }
 }
 
+TEST_CASE("with one GPU, a warm plan makes no CUDA call", "[.one-gpu]") {
+  fake::self().visible_gpus = 1;
+  const void* const kernel = fake::new_kernel(35);
+  const lf::launch_plan first = lf::plan(kernel, lf::cover(5000));
+  fake::self().calls = 0;
+  CHECK(lf::plan(kernel, lf::cover(5000)).grid == first.grid);
+  CHECK(fake::self().calls == 0);
+  require_ok(lf::try_launch(kernel, first, nullptr));
+}
+
 TEST_CASE("two kernels of one signature each get their own answer") {
   fake::start_on(fake::px2_integrated);
   fake::kernel_info info;

@@ -18,7 +18,7 @@ constexpr int default_shared_limit = 49152;
 /// A LAUNCHFIT_EMULATE that is meant for the real GPU's tests must not narrow the fake's GPUs, so
 /// these tests take the library's variables under other names.
 const bool environment_is_set = [] {
-  for (const std::string name : {"LAUNCHFIT_EMULATE", "LAUNCHFIT_LOG"}) {
+  for (const std::string name : {"LAUNCHFIT_EMULATE", "LAUNCHFIT_LOG", "LAUNCHFIT_CHECK"}) {
     const char* const value = std::getenv(("FAKE_" + name).c_str());
     setenv(name.c_str(), value != nullptr ? value : "", 1);
   }
@@ -55,15 +55,6 @@ int resident_blocks(kernel_state& kernel, int threads, std::size_t shared_bytes)
                               shared_bytes, static_cast<std::size_t>(kernel.limit()));
 }
 
-/// Runs one API call, with the bookkeeping that all of them share.
-template <class Body>
-cudaError_t api(Body body) {
-  ++self().calls;
-  const cudaError_t code = self().fail_everything != cudaSuccess ? self().fail_everything : body();
-  if (code != cudaSuccess) self().pending = code;
-  return code;
-}
-
 template <class Body>
 cudaError_t kernel_api(const void* address, int& counter, Body body) {
   ++counter;
@@ -77,7 +68,8 @@ cudaError_t kernel_api(const void* address, int& counter, Body body) {
 }
 
 cudaError_t launch(const void* address, dim3 grid, dim3 block, void** arguments,
-                   std::size_t shared_bytes, cudaStream_t stream, bool per_thread) {
+                   std::size_t shared_bytes, cudaStream_t stream, bool per_thread,
+                   const lf::launch_modes& modes = {}) {
   return kernel_api(address, self().attempts, [&](kernel_state& kernel) {
     if (self().fail_launches != cudaSuccess) return self().fail_launches;
     const int threads = static_cast<int>(block.x * block.y * block.z);
@@ -86,17 +78,49 @@ cudaError_t launch(const void* address, dim3 grid, dim3 block, void** arguments,
         shared_bytes > static_cast<std::size_t>(kernel.limit())) {
       return cudaErrorInvalidValue;
     }
-    if (resident_blocks(kernel, threads, shared_bytes) <= 0) return cudaErrorLaunchOutOfResources;
+    const int resident = resident_blocks(kernel, threads, shared_bytes);
+    if (resident <= 0) return cudaErrorLaunchOutOfResources;
+    const int sms = stream == green_stream() ? green_sms : limits_of(self().device).sm_count;
+    if (modes.cooperative && lf::dims{grid.x, grid.y, grid.z}.count() > resident * sms) {
+      return cudaErrorCooperativeLaunchTooLarge;
+    }
     ++self().launches;
-    self().last = {
-        self().device, {grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes, stream,
-        per_thread};
+    self().last = {self().device,
+                   {grid.x, grid.y, grid.z},
+                   {block.x, block.y, block.z},
+                   shared_bytes,
+                   stream,
+                   per_thread,
+                   modes};
     if (kernel.info.run) kernel.info.run(arguments);
     return cudaSuccess;
   });
 }
 
+cudaError_t launch(const void* address, const cudaLaunchConfig_t& config, void** arguments,
+                   bool per_thread) {
+  lf::launch_modes modes;
+  for (unsigned i = 0; i < config.numAttrs; ++i) {
+    const cudaLaunchAttributeID id = config.attrs[i].id;
+    const cudaLaunchAttributeValue& value = config.attrs[i].val;
+    if (id == cudaLaunchAttributeCooperative) modes.cooperative = value.cooperative == 1;
+    if (id == cudaLaunchAttributeClusterDimension) {
+      modes.cluster = {value.clusterDim.x, value.clusterDim.y, value.clusterDim.z};
+    }
+    if (id == cudaLaunchAttributeProgrammaticStreamSerialization) {
+      modes.programmatic_dependency = value.programmaticStreamSerializationAllowed == 1;
+    }
+  }
+  return launch(address, config.gridDim, config.blockDim, arguments, config.dynamicSmemBytes,
+                config.stream, per_thread, modes);
+}
+
 }  // namespace
+
+cudaStream_t green_stream() {
+  static int handle = 0;
+  return reinterpret_cast<cudaStream_t>(&handle);
+}
 
 void add_kernel(const void* address, const kernel_info& info) {
   kernel_state& kernel = kernels()[address];
@@ -162,7 +186,7 @@ cudaError_t cudaSetDevice(int device) {
 }
 
 cudaError_t cudaGetDeviceCount(int* count) {
-  *count = fake::gpu_count;
+  *count = self().visible_gpus;
   return fake::api([] { return cudaSuccess; });
 }
 
@@ -191,6 +215,7 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* prop, int device) {
     prop->sharedMemPerBlockOptin = gpu.sm < 70 ? 0 : bytes(gpu.shared_bytes_opt_in);
     prop->sharedMemPerMultiprocessor = bytes(gpu.shared_bytes_per_sm);
     prop->reservedSharedMemPerBlock = bytes(gpu.shared_bytes_reserved);
+    prop->cooperativeLaunch = device == fake::px2_integrated ? 0 : 1;
     prop->integrated = gpu.integrated ? 1 : 0;
     return cudaSuccess;
   });
@@ -206,6 +231,10 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attr, const void* func) {
     attr->sharedSizeBytes = static_cast<std::size_t>(resources.static_shared);
     attr->maxThreadsPerBlock = most;
     attr->maxDynamicSharedSizeBytes = kernel.limit();
+    attr->clusterDimMustBeSet = resources.cluster.x != 0 ? 1 : 0;
+    attr->requiredClusterWidth = static_cast<int>(resources.cluster.x);
+    attr->requiredClusterHeight = static_cast<int>(resources.cluster.y);
+    attr->requiredClusterDepth = static_cast<int>(resources.cluster.z);
     attr->binaryVersion = fake::limits_of(self().device).sm;
     attr->ptxVersion = resources.compiled_sm != 0 ? resources.compiled_sm : attr->binaryVersion;
     return cudaSuccess;
@@ -248,6 +277,38 @@ cudaError_t cudaLaunchKernel(const void* func, dim3 gridDim, dim3 blockDim, void
 cudaError_t cudaLaunchKernel_ptsz(const void* func, dim3 gridDim, dim3 blockDim, void** args,
                                   size_t sharedMem, cudaStream_t stream) {
   return fake::launch(func, gridDim, blockDim, args, sharedMem, stream, true);
+}
+
+cudaError_t cudaOccupancyMaxActiveClusters(int* numClusters, const void* func,
+                                           const cudaLaunchConfig_t* launchConfig) {
+  return fake::kernel_api(func, self().queries, [&](kernel_state& kernel) {
+    const dim3 block = launchConfig->blockDim;
+    const auto& cluster = launchConfig->attrs[0].val.clusterDim;
+    const int resident = fake::resident_blocks(
+        kernel, static_cast<int>(block.x * block.y * block.z), launchConfig->dynamicSmemBytes);
+    *numClusters =
+        resident * fake::sms_in_clusters / static_cast<int>(cluster.x * cluster.y * cluster.z);
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaLaunchCooperativeKernel(const void* func, dim3 gridDim, dim3 blockDim, void** args,
+                                        size_t sharedMem, cudaStream_t stream) {
+  return fake::launch(func, gridDim, blockDim, args, sharedMem, stream, false, {{0, 0, 0}, true});
+}
+
+cudaError_t cudaLaunchCooperativeKernel_ptsz(const void* func, dim3 gridDim, dim3 blockDim,
+                                             void** args, size_t sharedMem, cudaStream_t stream) {
+  return fake::launch(func, gridDim, blockDim, args, sharedMem, stream, true, {{0, 0, 0}, true});
+}
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* func, void** args) {
+  return fake::launch(func, *config, args, false);
+}
+
+cudaError_t cudaLaunchKernelExC_ptsz(const cudaLaunchConfig_t* config, const void* func,
+                                     void** args) {
+  return fake::launch(func, *config, args, true);
 }
 
 }  // extern "C"

@@ -53,10 +53,12 @@ struct launch_record {
   std::size_t shared_bytes = 0;
   cudaStream_t stream = nullptr;
   bool per_thread_default_stream = false;
+  launchfit::launch_modes modes;
 };
 
 /// What the calling thread has done, and the errors to give it.
 struct thread_state {
+  int visible_gpus = gpu_count;
   int device = 0;
   int calls = 0;
   int queries = 0;  ///< Calls for properties, attributes or occupancy.
@@ -66,6 +68,11 @@ struct thread_state {
   cudaError_t pending = cudaSuccess;
   cudaError_t fail_everything = cudaSuccess;
   cudaError_t fail_launches = cudaSuccess;
+  cudaError_t fault = cudaSuccess;  ///< The next wait finds it, and from then on everything fails.
+  int waits = 0;
+  bool capturing = false;
+  bool peer_access = false;
+  bool addresses_host_memory = false;
 };
 
 thread_state& self();
@@ -74,5 +81,20 @@ thread_state& self();
 void start_on(int device);
 
 int shared_limit(const void* kernel);
+
+/// A stream of a green context.
+cudaStream_t green_stream();
+constexpr int green_sms = 8;
+/// Clusters fit on only this many SMs.
+constexpr int sms_in_clusters = 120;
+
+/// Runs one API call, with the bookkeeping that all of them share.
+template <class Body>
+cudaError_t api(Body body) {
+  ++self().calls;
+  const cudaError_t code = self().fail_everything != cudaSuccess ? self().fail_everything : body();
+  if (code != cudaSuccess) self().pending = code;
+  return code;
+}
 
 }  // namespace fake

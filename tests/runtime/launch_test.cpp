@@ -1,3 +1,5 @@
+#include <random>
+
 #include "tests/runtime/harness.hpp"
 
 /// In other_modes.cpp, which is built with the per-thread default stream and without exceptions.
@@ -100,4 +102,32 @@ TEST_CASE("files built in other stream and exception modes each keep their own")
     CHECK_FALSE(fake::self().last.per_thread_default_stream);
   }
   check_refused(launch_from_other_modes(kernel, lf::exact(1, 2000)), lf::reason::block_size);
+}
+
+TEST_CASE(
+    "work without modifiers, which takes a shortcut, gets the shape that the long way gives") {
+  std::mt19937 random(3);
+  const auto up_to = [&](unsigned bits) {
+    return 1 + static_cast<std::int64_t>(random() >> (31 - random() % bits));
+  };
+  for (int trial = 0; trial < 300; ++trial) {
+    fake::start_on(trial % 3);
+    const void* const kernel =
+        fake::new_kernel(static_cast<int>(up_to(7)) + trial % 127, static_cast<int>(up_to(15)),
+                         trial % 4 == 0 ? static_cast<int>(up_to(10)) : 1024);
+    const std::int64_t x = up_to(32);
+    const std::int64_t y = up_to(26);
+    CAPTURE(trial, x, y);
+    for (const lf::work& plain : {lf::cover(x), lf::strided(x).wide_index(), lf::strided(x, y),
+                                  lf::cover(x, y).any_warp_multiple()}) {
+      const auto shortcut = lf::try_plan(kernel, plain);
+      const auto long_way = lf::try_plan(kernel, plain.min_block(1));
+      REQUIRE(shortcut.message() == long_way.message());
+      REQUIRE((shortcut->grid == long_way->grid && shortcut->block == long_way->block));
+      REQUIRE(lf::try_launch(kernel, plain, nullptr).ok() == long_way.ok());
+      if (long_way.ok())
+        REQUIRE((fake::self().last.grid == long_way->grid &&
+                 fake::self().last.block == long_way->block));
+    }
+  }
 }

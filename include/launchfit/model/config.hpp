@@ -27,8 +27,8 @@
 #define LAUNCHFIT_HIDDEN __attribute__((visibility("hidden")))
 // Keeps first-call and failure code out of the instructions that a warm launch runs.
 #define LAUNCHFIT_COLD __attribute__((cold, noinline))
-// Compiles everything that the function calls, cold code aside, into one body.
-#define LAUNCHFIT_FLATTEN __attribute__((flatten))
+// Compiles everything that the function calls into one body, but for cold and other such functions.
+#define LAUNCHFIT_FLATTEN __attribute__((flatten, noinline))
 #else
 #define LAUNCHFIT_HIDDEN
 #define LAUNCHFIT_COLD

@@ -71,7 +71,9 @@ inline std::string summarise(const launch_plan& plan) {
       {subject, plan.grid, plan.grid.count() == 1 ? " block of " : " blocks of ", plan.block,
        " threads",
        plan.shared_bytes == 0 ? "" : text({", ", plan.shared_bytes, " dynamic shared bytes"}),
-       "."});
+       plan.modes.has_cluster() ? text({", in clusters of ", plan.modes.cluster}) : "",
+       plan.modes.cooperative ? ", cooperative" : "",
+       plan.modes.programmatic_dependency ? ", with a programmatic dependency" : "", "."});
 }
 
 inline const char* provenance_note(limits_source source) {

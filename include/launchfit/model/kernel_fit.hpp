@@ -17,6 +17,11 @@ struct kernel_fit {
   /// The largest block that launches without dynamic shared memory, or 0.
   int max_threads = 0;
 
+  /// Whether it has __cluster_dims__, with sizes or without.
+  bool needs_cluster = false;
+  /// Whether the CUDA toolkit can ask for clusters and programmatic dependencies.
+  bool has_launch_attributes = true;
+
   /// Resident blocks per SM without dynamic shared memory, by the block's warps. The model fills
   /// it for a profile, and the occupancy API for a live GPU.
   std::uint8_t blocks_by_warps[most_warps_per_block + 1] = {};
@@ -42,6 +47,7 @@ kernel_fit tabulate_fit(const device_limits& gpu, const kernel_resources& kernel
   kernel_fit fit;
   fit.gpu = gpu;
   fit.kernel = kernel;
+  fit.needs_cluster = kernel.cluster.x != 0;
   const int bound = smaller(kernel.max_threads, gpu.max_threads_per_block);
   for (int warps = 1; warps <= warps_in(bound); ++warps) {
     const int threads = smaller(warps * warp_size, bound);

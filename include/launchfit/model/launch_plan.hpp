@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <launchfit/model/dims.hpp>
 #include <launchfit/model/kernel_resources.hpp>
+#include <launchfit/model/launch_modes.hpp>
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
@@ -12,6 +13,11 @@ namespace detail {
 struct plan_owner {
   const void* kernel = nullptr;
   int device = -1;
+  std::uint64_t fingerprint = 0;  ///< Tells apart kernels that were loaded at one address in turn.
+
+  bool operator==(const plan_owner& other) const {
+    return kernel == other.kernel && device == other.device && fingerprint == other.fingerprint;
+  }
 };
 
 }  // namespace detail
@@ -21,6 +27,7 @@ struct launch_plan {
   dims block;
   std::size_t shared_bytes = 0;  ///< Dynamic shared memory per block.
   int blocks_per_sm = 0;         ///< Resident at once.
+  launch_modes modes;
 
   // What the plan was made from.
   const char* name = "The kernel";

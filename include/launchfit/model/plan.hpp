@@ -14,6 +14,7 @@ inline launch_plan make_plan(const kernel_fit& fit, const request& work, const d
           shape.block,
           static_cast<std::size_t>(shape.shared_bytes),
           shape.blocks_per_sm,
+          modes_of(fit, work),
           kernel_name(fit, work),
           fit.kernel,
           fit.gpu,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <launchfit/model/mode_rules.hpp>
 #include <launchfit/model/policy.hpp>
 #include <launchfit/model/rules.hpp>
 #include <tuple>
@@ -9,16 +10,7 @@
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
 
-/// A launch's shape, or the shape that came nearest and what stopped it.
-struct decision {
-  obstacle refused;
-  dims grid{0, 0, 0};
-  dims block;  ///< A pinned block too large to launch may not fit in here; the request has it.
-  std::int64_t shared_bytes = 0;
-  int blocks_per_sm = 0;
-};
-
-/// Completes the launch that has this block.
+/// Completes the launch that has this block, launch modes aside.
 inline decision try_block(const kernel_fit& fit, const request& work, const extents& block) {
   decision shape;
   shape.block = narrow(block);
@@ -45,10 +37,16 @@ inline decision try_block(const kernel_fit& fit, const request& work, const exte
   return shape;
 }
 
+inline decision try_block(const kernel_fit& fit, const request& work, const extents& block,
+                          const stream_capacity* stream) {
+  const decision shape = try_block(fit, work, block);
+  return shape.refused || !has_modes(fit, work) ? shape : apply_modes(fit, work, stream, shape);
+}
+
 /// Tries every permitted block. That is what makes a refusal final: shared_for() and the grid's
 /// limits can rule out any one shape and allow its neighbour.
 LAUNCHFIT_COLD inline decision search_blocks(const kernel_fit& fit, const request& work,
-                                             extents preferred) {
+                                             const stream_capacity* stream, extents preferred) {
   const auto ratio = [](std::int64_t a, std::int64_t b) {
     return larger(a, b) * most_threads_per_block / smaller(a, b);
   };
@@ -56,15 +54,16 @@ LAUNCHFIT_COLD inline decision search_blocks(const kernel_fit& fit, const reques
   // not by how near it came.
   const auto rank = [&](const decision& shape) {
     const std::int64_t stage = shape.refused ? -shape.refused.kind : INT64_MIN;
-    return std::make_tuple(stage, shape.refused.need,
-                           ratio(shape.block.count(), narrow(preferred).count()),
+    const double excess = static_cast<double>(shape.refused.need) /
+                          static_cast<double>(larger<std::int64_t>(shape.refused.room, 1));
+    return std::make_tuple(stage, excess, ratio(shape.block.count(), narrow(preferred).count()),
                            ratio(shape.block.x, preferred.x), ratio(shape.block.y, preferred.y));
   };
 
   decision best;
   best.refused = {obstacle::no_permitted_block};
   for_each_permitted_block(fit, work, [&](const extents& block) {
-    const decision shape = try_block(fit, work, block);
+    const decision shape = try_block(fit, work, block, stream);
     if (rank(shape) < rank(best)) best = shape;
   });
   return best;
@@ -82,22 +81,28 @@ decision try_plain(const kernel_fit& fit, const request& work) {
   return try_block(fit, plain, preferred_block(fit, plain));
 }
 
-inline decision decide(const kernel_fit& fit, const request& work) {
-  decision shape;
-  if (work.plain && fit.max_threads >= warp_size) {
-    shape = work.rank == 1 ? try_plain<1>(fit, work) : try_plain<2>(fit, work);
-    if (!shape.refused) return shape;
-    shape = {};
-  }
+inline bool is_plain(const kernel_fit& fit, const request& work) {
+  return work.plain && !fit.needs_cluster && fit.max_threads >= warp_size;
+}
 
+/// What `decide` would, unless it is a refusal: then another block may still fit.
+inline decision try_plain(const kernel_fit& fit, const request& work) {
+  return work.rank == 1 ? try_plain<1>(fit, work) : try_plain<2>(fit, work);
+}
+
+/// Without a `stream`, a cooperative launch has the whole GPU.
+inline decision decide(const kernel_fit& fit, const request& work,
+                       const stream_capacity* stream = nullptr) {
+  decision shape;
   shape.refused = check_request(fit, work);
+  if (!shape.refused && has_modes(fit, work)) shape.refused = check_modes(fit, work, stream);
   if (shape.refused || work.empty()) return shape;
 
   const bool pinned = work.block_is_pinned();
   const extents block = pinned ? work.block : preferred_block(fit, work);
-  shape = try_block(fit, work, block);
+  shape = try_block(fit, work, block, stream);
   if (pinned || (!shape.refused && shape.block.count() >= fewest_threads(fit, work))) return shape;
-  return search_blocks(fit, work, block);
+  return search_blocks(fit, work, stream, block);
 }
 
 }  // namespace detail

@@ -27,13 +27,16 @@ class refusal_writer {
         block_(work.block_is_pinned() ? work.block : extents(shape.block)),
         kind_(shape.refused.kind),
         axis_(shape.refused.axis),
-        need_(shape.refused.need) {}
+        need_(shape.refused.need),
+        room_(shape.refused.room) {}
 
   status write() const {
     switch (kind_) {
       case obstacle::none: break;
       case obstacle::mistake: return mistake();
       case obstacle::architecture: return architecture();
+      case obstacle::missing_mode: return mode();
+      case obstacle::cluster_size: return cluster_size();
       case obstacle::no_permitted_block: return no_permitted_block();
       case obstacle::block_axis: return block_axis();
       case obstacle::block_threads: return block_threads();
@@ -43,6 +46,8 @@ class refusal_writer {
       case obstacle::shared_memory: return shared_memory();
       case obstacle::grid_axis: return grid_axis();
       case obstacle::index_range: return index_range();
+      case obstacle::partial_cluster: return partial_cluster();
+      case obstacle::residency: return residency();
     }
     return {};
   }
@@ -88,6 +93,44 @@ class refusal_writer {
                   {"its body exists only from sm_", sm,
                    " on, and the loaded code was compiled for sm_", fit_.kernel.compiled_sm, "."},
                   {"Compile it for sm_", sm, " or later."});
+  }
+
+  status mode() const {
+    const auto which = static_cast<missing_mode>(need_);
+    const char* const fix = "Give first_fit a variant without it.";
+    if (which == missing_mode::cooperative) {
+      const bool unknown = fit_.gpu.cooperative_launch == support::unknown;
+      return refuse(reason::launch_mode, {},
+                    {"cooperative() is not ", unknown ? "known to be " : "", "supported there."},
+                    {fix});
+    }
+    if (which == missing_mode::cooperative_clusters) {
+      return refuse(
+          reason::launch_mode, {},
+          {"for cooperative() with cluster(), only the driver knows how many blocks fit."},
+          {"Plan it on the GPU itself."});
+    }
+    return refuse(reason::launch_mode, {},
+                  {which == missing_mode::cluster ? "cluster()" : "programmatic_dependency()",
+                   " needs ", fit_.gpu.sm < 90 ? "sm_90" : "CUDA 11.8", " or later."},
+                  {fix});
+  }
+
+  status cluster_size() const {
+    const dims asked = modes_of(fit_, work_).cluster;
+    const dims compiled = fit_.kernel.cluster;
+    if (asked.x == 0) {
+      return refuse(reason::cluster_size, {},
+                    {"its __cluster_dims__ leave the size to the launch."}, {"Add .cluster()."});
+    }
+    const std::string what = text({" clusters of ", asked, " blocks"});
+    if (compiled.x != 0 && asked != compiled) {
+      return refuse(reason::cluster_size, {what}, {"its __cluster_dims__ are ", compiled, "."},
+                    {"Drop .cluster()."});
+    }
+    return refuse(reason::cluster_size, {what},
+                  {"a cluster may have ", most_blocks_per_cluster, " blocks."},
+                  {"Use a smaller one."});
   }
 
   status no_permitted_block() const {
@@ -198,12 +241,30 @@ class refusal_writer {
         {"If the kernel indexes with 64 bits, add .wide_index(); otherwise split the launch."});
   }
 
+  status partial_cluster() const {
+    const std::int64_t step = extents(modes_of(fit_, work_).cluster)[axis_];
+    return refuse(
+        reason::cluster_size, {},
+        {"the grid's ", axis_name(axis_), " size is ", need_, ", and a cluster's is ", step, "."},
+        {"Make the grid a multiple of the cluster."});
+  }
+
+  status residency() const {
+    return refuse(reason::not_resident, {" ", need_, " cooperative blocks of ", block_, " threads"},
+                  {"all must be resident at once, and at most ", room_, " fit on the ",
+                   counted(axis_, "SM"), " that it has."},
+                  {work_.kind == work_kind::strided
+                       ? "Make the grid's fixed axes smaller."
+                       : "Give the kernel a grid-stride loop and use strided()."});
+  }
+
   const kernel_fit& fit_;
   const request& work_;
   extents block_;
   obstacle::kind_type kind_;
   int axis_;
   std::int64_t need_;
+  std::int64_t room_;
 };
 
 /// `shape` is a copy, so that the caller may keep its own in registers.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <launchfit/model/dims.hpp>
+#include <launchfit/model/launch_modes.hpp>
 #include <launchfit/model/shared_function.hpp>
 
 LAUNCHFIT_BEGIN_NAMESPACE
@@ -32,6 +32,7 @@ struct request {
   std::int64_t shared_bytes_per_warp = 0;
   shared_function shared_for;
 
+  launch_modes modes;
   const char* name = nullptr;
 
   /// The first misuse of a factory or modifier. It waits here so that try_launch can report it.

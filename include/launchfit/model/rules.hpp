@@ -19,6 +19,8 @@ struct obstacle {
     none,
     mistake,
     architecture,
+    missing_mode,
+    cluster_size,
     no_permitted_block,
     block_axis,
     block_threads,
@@ -28,13 +30,25 @@ struct obstacle {
     shared_memory,
     grid_axis,
     index_range,
+    partial_cluster,
+    residency,
   };
 
   kind_type kind = none;
-  int axis = 0;
+  int axis = 0;  ///< For `residency`, the SMs.
   std::int64_t need = 0;
+  std::int64_t room = 0;  ///< Only where the kernel and the GPU alone do not give it.
 
   explicit operator bool() const { return kind != none; }
+};
+
+/// A launch's shape, or the shape that came nearest and what stopped it.
+struct decision {
+  obstacle refused;
+  dims grid{0, 0, 0};
+  dims block;  ///< A pinned block too large to launch may not fit in here; the request has it.
+  std::int64_t shared_bytes = 0;
+  int blocks_per_sm = 0;
 };
 
 /// What stops the work whatever its shape.
@@ -115,23 +129,26 @@ inline obstacle check_threads(const kernel_fit& fit, const request& work, const 
   return {obstacle::registers, 0, threads};
 }
 
+inline bool may_shrink(const request& work, int axis) {
+  return work.kind == work_kind::strided && work.counts_items_on(axis);
+}
+
 /// Sets `blocks` to the most that one axis of the grid should have: all that the work needs, or for
 /// strided work as many of them as are legal. `wave` blocks are resident at once.
 inline obstacle size_grid_axis(const request& work, int axis, std::int64_t block, std::int64_t wave,
                                std::int64_t& blocks) {
   const std::int64_t size = work.size[axis];
   const bool items = work.counts_items_on(axis);
-  const bool may_shrink = items && work.kind == work_kind::strided;
 
   blocks = items ? blocks_to_cover(size, static_cast<int>(block)) : size;
   if (blocks > most_grid_blocks_on(axis)) {
-    if (!may_shrink) return {obstacle::grid_axis, axis, blocks};
+    if (!may_shrink(work, axis)) return {obstacle::grid_axis, axis, blocks};
     blocks = most_grid_blocks_on(axis);
   }
 
   const std::int64_t spare_indices = int_index_range - size;
   if (!items || work.wide_index || blocks * block <= spare_indices) return {};
-  const std::int64_t fewest = may_shrink ? smaller(blocks, wave) : blocks;
+  const std::int64_t fewest = may_shrink(work, axis) ? smaller(blocks, wave) : blocks;
   if (fewest * block > spare_indices) return {obstacle::index_range, axis, fewest * block};
   blocks = spare_indices / block;
   return {};

@@ -27,6 +27,13 @@ enum class reason {
   no_kernel_code,    ///< The program holds no code for this kernel that this GPU can run.
   earlier_fault,     ///< Earlier work on the GPU faulted, and every CUDA call now fails.
   cuda_failure,      ///< Any other error from the CUDA runtime.
+  launch_mode,       ///< The GPU or the toolkit lacks a launch mode.
+  cluster_size,  ///< The cluster is too large, is not the kernel's, or does not divide the grid.
+  not_resident,  ///< A cooperative grid has more blocks than are resident at once.
+  unreachable_pointer,  ///< LAUNCHFIT_CHECK: the GPU cannot reach what an argument points to.
+  earlier_error,        ///< LAUNCHFIT_CHECK: an error was pending in cudaGetLastError.
+  kernel_fault,         ///< LAUNCHFIT_CHECK: this launch faulted.
+  wrong_work,           ///< verify: the kernel is not right in every shape that its work permits.
 };
 
 /// The enumerator's name, such as "registers".
@@ -49,6 +56,13 @@ inline const char* to_string(reason code) {
     case reason::no_kernel_code: return "no_kernel_code";
     case reason::earlier_fault: return "earlier_fault";
     case reason::cuda_failure: return "cuda_failure";
+    case reason::launch_mode: return "launch_mode";
+    case reason::cluster_size: return "cluster_size";
+    case reason::not_resident: return "not_resident";
+    case reason::unreachable_pointer: return "unreachable_pointer";
+    case reason::earlier_error: return "earlier_error";
+    case reason::kernel_fault: return "kernel_fault";
+    case reason::wrong_work: return "wrong_work";
   }
   return "unknown";
 }

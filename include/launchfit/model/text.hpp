@@ -1,6 +1,7 @@
 // Builds messages without <iostream>, which would slow every build that includes launchfit.
 #pragma once
 
+#include <cstdio>
 #include <initializer_list>
 #include <launchfit/model/dims.hpp>
 #include <string>
@@ -31,6 +32,12 @@ LAUNCHFIT_COLD inline std::string text(std::initializer_list<text_piece> pieces)
   std::string joined;
   for (const text_piece& piece : pieces) joined += piece.value;
   return joined;
+}
+
+inline std::string address_text(const void* address) {
+  char digits[32];
+  (void)std::snprintf(digits, sizeof digits, "%p", address);
+  return digits;
 }
 
 /// "1 block" or "8 blocks".

@@ -105,6 +105,32 @@ class work {
     return next;
   }
 
+  /// Keeps every block resident at once, so that the kernel may synchronise its grid.
+  LAUNCHFIT_NODISCARD work cooperative() const {
+    work next = constrained();
+    next.request_.modes.cooperative = true;
+    return next;
+  }
+
+  /// Groups the blocks in clusters. A kernel with __cluster_dims__ gets those without this.
+  LAUNCHFIT_NODISCARD work cluster(std::int64_t x, std::int64_t y = 1, std::int64_t z = 1) const {
+    work next = constrained();
+    for (const std::int64_t size : {x, y, z}) {
+      next.request_.expect(size > 0 && size <= UINT16_MAX, "cluster() has a size of %.", size);
+    }
+    next.request_.expect(!request_.modes.has_cluster(), "cluster() is given twice.");
+    next.request_.modes.cluster = detail::narrow({x, y, z});
+    return next;
+  }
+
+  /// Lets the kernel start before the one ahead of it in the stream has ended. It must call
+  /// cudaGridDependencySynchronize() before it reads that one's results.
+  LAUNCHFIT_NODISCARD work programmatic_dependency() const {
+    work next = constrained();
+    next.request_.modes.programmatic_dependency = true;
+    return next;
+  }
+
   /// The kernel's name in messages. It is not copied, and must outlive this work and its plans.
   LAUNCHFIT_NODISCARD work named(const char* name) const {
     work next = *this;
@@ -144,6 +170,11 @@ namespace detail {
 struct work_access {
   static work make(work_kind kind, int rank, const extents& size) { return {kind, rank, size}; }
   static const request& read(const work& from) { return from.request_; }
+  static work with_modes(work from, const launch_modes& modes) {
+    if (modes.has_cluster()) from = from.cluster(modes.cluster.x, modes.cluster.y, modes.cluster.z);
+    if (modes.cooperative) from = from.cooperative();
+    return modes.programmatic_dependency ? from.programmatic_dependency() : from;
+  }
 };
 
 inline const request& request_of(const work& from) { return work_access::read(from); }

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <launchfit/model/text.hpp>
 #include <limits>
 #include <string>
@@ -87,18 +88,56 @@ struct lossy_argument {
   }
 };
 
+/// A launch's arguments, without their types.
+struct launch_arguments {
+  void** addresses;
+  /// A string with a character for each argument, if their types were known: `not_a_pointer`, or
+  /// another that pointers of one type share.
+  const char* kinds = "";
+};
+
+constexpr char not_a_pointer = 1;
+
+template <class Argument, class... All>
+constexpr char kind_of() {
+  using pointee = std::remove_pointer_t<Argument>;
+  if (!std::is_pointer<Argument>::value || std::is_function<pointee>::value) return not_a_pointer;
+  const bool same[] = {std::is_same<Argument, All>::value...};
+  int first = 0;
+  while (!same[first]) ++first;
+  return static_cast<char>(not_a_pointer + 1 + first % 100);
+}
+
+template <class... Arguments>
+const char* kinds_of() {
+  static constexpr char kinds[] = {kind_of<Arguments, Arguments...>()..., 0};
+  return kinds;
+}
+
+/// Null for an argument that does not point to data.
+inline const char* pointer_in(launch_arguments arguments, std::size_t index) {
+  const char* pointer = nullptr;
+  if (arguments.kinds[index] != not_a_pointer) {
+    std::memcpy(static_cast<void*>(&pointer), arguments.addresses[index], sizeof pointer);
+  }
+  return pointer;
+}
+
 /// Collects the addresses that cudaLaunchKernel wants.
 template <std::size_t Count>
 struct argument_list {
   void* addresses[Count + 1] = {};  // One spare, as a kernel may have no parameters.
+  const char* kinds;
   int size = 0;
   lossy_argument lossy;
 
   template <class... Arguments>
-  explicit argument_list(Arguments&... arguments) {
+  explicit argument_list(Arguments&... arguments) : kinds(kinds_of<Arguments...>()) {
     const int in_order[] = {0, (add(arguments), 0)...};
     (void)in_order;
   }
+
+  launch_arguments erased() { return {addresses, kinds}; }
 
  private:
   template <class T>

@@ -28,3 +28,17 @@
 // Value types stay outside, so that they can cross between modes and shared objects.
 #define LAUNCHFIT_BEGIN_RUNTIME inline namespace LAUNCHFIT_MODE LAUNCHFIT_HIDDEN {
 #define LAUNCHFIT_END_RUNTIME }
+
+LAUNCHFIT_BEGIN_NAMESPACE
+namespace detail {
+LAUNCHFIT_BEGIN_RUNTIME
+
+/// Carries this file's meaning of "the default stream" into code that was compiled apart from it.
+inline cudaStream_t explicit_stream(cudaStream_t stream) {
+  if (stream != nullptr) return stream;
+  return LAUNCHFIT_PER_THREAD_STREAM ? cudaStreamPerThread : cudaStreamLegacy;
+}
+
+LAUNCHFIT_END_RUNTIME
+}  // namespace detail
+LAUNCHFIT_END_NAMESPACE

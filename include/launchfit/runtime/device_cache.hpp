@@ -1,6 +1,7 @@
 // Each GPU's limits, read from the driver once.
 #pragma once
 
+#include <atomic>
 #include <launchfit/model/profiles.hpp>
 #include <launchfit/runtime/append_only_table.hpp>
 #include <launchfit/runtime/cuda_errors.hpp>
@@ -47,6 +48,18 @@ inline device_limits limits_from(const cudaDeviceProp& properties) {
   return gpu;
 }
 
+/// Set once the process is known to see a single GPU, which cannot change afterwards.
+inline std::atomic<bool>& has_one_gpu() {
+  static std::atomic<bool> known{false};
+  return known;
+}
+
+/// Asking costs as much as all the rest of a plan, and with one GPU there is no need.
+inline cudaError_t read_current_device(int& index) {
+  index = 0;
+  return has_one_gpu().load(std::memory_order_relaxed) ? cudaSuccess : cudaGetDevice(&index);
+}
+
 LAUNCHFIT_COLD inline status read_device(device_entry& entry) {
   const pending_error_guard guarded;
   const int index = entry.key.index;
@@ -55,6 +68,7 @@ LAUNCHFIT_COLD inline status read_device(device_entry& entry) {
   int count = 0;
   cudaError_t code = guarded(cudaGetDeviceCount(&count));
   if (code != cudaSuccess) return cuda_failure(what, code);
+  has_one_gpu().store(count == 1, std::memory_order_relaxed);
   if (index < 0 || index >= count) {
     return {reason::no_device, text({what, ": this process sees ", counted(count, "GPU"), "."})};
   }
@@ -89,7 +103,7 @@ LAUNCHFIT_COLD inline status no_current_device(cudaError_t code) {
 inline result<const device_entry*> find_current_device() {
   const pending_error_guard guarded;
   int index = 0;
-  const cudaError_t code = guarded(cudaGetDevice(&index));
+  const cudaError_t code = guarded(read_current_device(index));
   if (code != cudaSuccess) return no_current_device(code);
   return find_device(index);
 }

@@ -12,6 +12,7 @@ LAUNCHFIT_BEGIN_RUNTIME
 struct settings {
   std::string emulate;  ///< A profile's name, or empty.
   bool log;
+  bool check;
 };
 
 /// Unset, empty and "0" all read as empty.
@@ -20,10 +21,11 @@ inline std::string read_variable(const char* name) {
   return value == nullptr || std::string(value) == "0" ? "" : value;
 }
 
-inline const settings& environment() {
+LAUNCHFIT_COLD inline const settings& environment() {
   // Never destroyed, so that static destructors may still launch.
   static const auto* const values =
-      new settings{read_variable("LAUNCHFIT_EMULATE"), !read_variable("LAUNCHFIT_LOG").empty()};
+      new settings{read_variable("LAUNCHFIT_EMULATE"), !read_variable("LAUNCHFIT_LOG").empty(),
+                   !read_variable("LAUNCHFIT_CHECK").empty()};
   return *values;
 }
 

@@ -33,11 +33,12 @@ LAUNCHFIT_BEGIN_RUNTIME
 
 /// Runs only once every variant has failed, so that passing one over builds no message.
 template <class Variants>
-LAUNCHFIT_COLD status no_variant_fits(const Variants& variants) {
+LAUNCHFIT_COLD status no_variant_fits(const Variants& variants, cudaStream_t stream) {
   std::string reasons;
   int index = 0;
   for (const auto& each : variants) {
-    reasons += text({"\nVariant ", index++, ": ", try_plan(each.kernel, each.what).message()});
+    reasons +=
+        text({"\nVariant ", index++, ": ", try_plan(each.kernel, each.what, stream).message()});
   }
   return {reason::no_variant,
           index == 0 ? "first_fit has no variants." : "No variant fits." + reasons};
@@ -52,41 +53,42 @@ LAUNCHFIT_BEGIN_RUNTIME
 /// GPU's limits or was not compiled for it. Malformed work is an error, not a reason to move on.
 template <class Variants,
           class Kernel = decltype(std::begin(std::declval<const Variants&>())->kernel)>
-LAUNCHFIT_NODISCARD result<variant_choice<Kernel>> try_first_fit(const Variants& variants) {
+LAUNCHFIT_NODISCARD result<variant_choice<Kernel>> try_first_fit(const Variants& variants,
+                                                                 cudaStream_t stream = nullptr) {
   int index = -1;
   for (const kernel_variant<Kernel>& each : variants) {
     ++index;
     const detail::request& request = detail::request_of(each.what);
     status failure;
-    detail::kernel_entry* const entry =
-        detail::find_kernel(kernel_handle(each.kernel).address(), request.name, failure);
+    detail::kernel_entry* const entry = detail::any_kernel(each.kernel).find(request.name, failure);
     if (failure.code() == reason::no_kernel_code) continue;
     if (entry == nullptr) return failure;
 
-    const detail::decision shape = detail::decide(entry->fit, request);
+    const detail::decision shape = detail::decide_in_stream(*entry, request, stream);
     if (shape.refused && shape.refused.kind != detail::obstacle::mistake) continue;
     if (!detail::prepare(*entry, request, shape, failure)) return failure;
     return variant_choice<Kernel>{index, each.kernel,
                                   detail::make_live_plan(*entry, request, shape)};
   }
-  return detail::no_variant_fits(variants);
+  return detail::no_variant_fits(variants, stream);
 }
 
 template <class Kernel>
 LAUNCHFIT_NODISCARD result<variant_choice<Kernel>> try_first_fit(
-    std::initializer_list<kernel_variant<Kernel>> variants) {
-  return try_first_fit<std::initializer_list<kernel_variant<Kernel>>, Kernel>(variants);
+    std::initializer_list<kernel_variant<Kernel>> variants, cudaStream_t stream = nullptr) {
+  return try_first_fit<std::initializer_list<kernel_variant<Kernel>>, Kernel>(variants, stream);
 }
 
 #if LAUNCHFIT_HAS_EXCEPTIONS
 template <class Variants>
-auto first_fit(const Variants& variants) {
-  return detail::value_or_throw(try_first_fit(variants));
+auto first_fit(const Variants& variants, cudaStream_t stream = nullptr) {
+  return detail::value_or_throw(try_first_fit(variants, stream));
 }
 
 template <class Kernel>
-variant_choice<Kernel> first_fit(std::initializer_list<kernel_variant<Kernel>> variants) {
-  return detail::value_or_throw(try_first_fit(variants));
+variant_choice<Kernel> first_fit(std::initializer_list<kernel_variant<Kernel>> variants,
+                                 cudaStream_t stream = nullptr) {
+  return detail::value_or_throw(try_first_fit(variants, stream));
 }
 #endif
 

@@ -2,25 +2,24 @@
 #pragma once
 
 #include <atomic>
-#include <cstdio>
 #include <launchfit/model/kernel_fit.hpp>
 #include <launchfit/model/kernel_name.hpp>
+#include <launchfit/model/launch_plan.hpp>
 #include <launchfit/runtime/device_cache.hpp>
+#include <launchfit/runtime/kernel_calls.hpp>
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
 LAUNCHFIT_BEGIN_RUNTIME
 
 /// Never the kernel's type: two kernels of one signature use different registers.
-struct kernel_key {
-  const void* kernel;
-  int device;
+struct kernel_key : plan_owner {
+  kernel_key() = default;
+  explicit kernel_key(const void* address) { kernel = address; }
 
   std::uint64_t hash() const {
-    return reinterpret_cast<std::uintptr_t>(kernel) + static_cast<std::uint64_t>(device);
-  }
-  bool operator==(const kernel_key& other) const {
-    return kernel == other.kernel && device == other.device;
+    return reinterpret_cast<std::uintptr_t>(kernel) + static_cast<std::uint64_t>(device) +
+           fingerprint;
   }
 };
 
@@ -34,15 +33,14 @@ struct kernel_entry {
   /// The most that it can be made to accept, whatever is emulated.
   int shared_ceiling = 0;
 
-  bool log = false;
+  bool watched = false;  ///< By LAUNCHFIT_LOG or LAUNCHFIT_CHECK.
+  kernel_calls calls = calls_of<runtime_calls>();
   kernel_fit fit;
   std::string name;
 };
 
 inline std::string name_by_address(const void* kernel) {
-  char name[48];
-  (void)std::snprintf(name, sizeof name, "The kernel at %p", kernel);
-  return name;
+  return "The kernel at " + address_text(kernel);
 }
 
 inline status unreadable_kernel(const std::string& name, const device_limits& gpu,
@@ -62,14 +60,12 @@ inline status unreadable_kernel(const std::string& name, const device_limits& gp
 }
 
 /// Asks the driver, so that a GPU newer than our model still gets true answers.
-inline cudaError_t read_fit(const void* kernel, const cudaFuncAttributes& attributes,
-                            const device_limits& gpu, kernel_fit& fit) {
+inline cudaError_t read_fit(kernel_entry& entry, const cudaFuncAttributes& attributes,
+                            const device_limits& gpu) {
   cudaError_t code = cudaSuccess;
   const auto driver_blocks = [&](int threads) {
     int blocks = 0;
-    if (code == cudaSuccess) {
-      code = cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, threads, 0);
-    }
+    if (code == cudaSuccess) code = entry.calls.resident_blocks(entry.key.kernel, threads, blocks);
     return blocks;
   };
 
@@ -84,39 +80,23 @@ inline cudaError_t read_fit(const void* kernel, const cudaFuncAttributes& attrib
       driver_most < gpu.max_threads_per_block && driver_blocks(driver_most + 1) > 0;
   if (bounded) resources.max_threads = driver_most;
 
-  fit = tabulate_fit(gpu, resources, [&](int threads) {
+#if LAUNCHFIT_HAS_LAUNCH_ATTRIBUTES
+  if (attributes.requiredClusterWidth != 0) {
+    resources.cluster = narrow({attributes.requiredClusterWidth, attributes.requiredClusterHeight,
+                                attributes.requiredClusterDepth});
+  }
+#endif
+
+  entry.fit = tabulate_fit(gpu, resources, [&](int threads) {
     if (threads > driver_most) return 0;
     if (gpu.source != limits_source::emulated) return driver_blocks(threads);
     return smaller(driver_blocks(threads), blocks_per_sm(gpu, resources, threads));
   });
+  entry.fit.has_launch_attributes = LAUNCHFIT_HAS_LAUNCH_ATTRIBUTES;
+#if LAUNCHFIT_HAS_LAUNCH_ATTRIBUTES
+  entry.fit.needs_cluster |= attributes.clusterDimMustBeSet != 0;
+#endif
   return code;
-}
-
-LAUNCHFIT_COLD inline status read_kernel(kernel_entry& entry, const char* given_name) {
-  const void* const kernel = entry.key.kernel;
-  if (kernel == nullptr) return {reason::invalid_argument, "The kernel is a null pointer."};
-  result<const device_entry*> found = find_device(entry.key.device);
-  if (!found.ok()) return {std::move(found)};
-  const device_entry& gpu = **found;
-
-  const pending_error_guard guarded;
-  cudaFuncAttributes attributes{};
-  cudaError_t code = guarded(cudaFuncGetAttributes(&attributes, kernel));
-  if (code == cudaSuccess) code = guarded(read_fit(kernel, attributes, gpu.effective, entry.fit));
-  if (code != cudaSuccess) {
-    return unreadable_kernel(given_name != nullptr ? given_name : name_by_address(kernel), gpu.real,
-                             code);
-  }
-
-  const char* symbol = nullptr;
-  const bool named = guarded(read_kernel_name(kernel, symbol)) == cudaSuccess && symbol != nullptr;
-  entry.name = named ? short_kernel_name(symbol) : name_by_address(kernel);
-  entry.fit.name = entry.name.c_str();
-  entry.shared_allowed = attributes.maxDynamicSharedSizeBytes;
-  entry.shared_ceiling =
-      gpu.real.shared_bytes_opt_in - static_cast<int>(attributes.sharedSizeBytes);
-  entry.log = environment().log;
-  return {};
 }
 
 inline append_only_table<kernel_entry, 12>& kernel_cache() {
@@ -124,24 +104,71 @@ inline append_only_table<kernel_entry, 12>& kernel_cache() {
   return cache;
 }
 
-LAUNCHFIT_COLD inline kernel_entry* add_kernel(kernel_key key, const char* given_name,
+/// What CUDA says of a kernel.
+struct kernel_report {
+  cudaError_t code = cudaSuccess;
+  cudaFuncAttributes attributes{};
+  const char* symbol = nullptr;
+};
+
+/// Returns the kernel's entry, or null with `failure` set.
+LAUNCHFIT_COLD inline kernel_entry* add_kernel(const kernel_key& key, const kernel_calls& calls,
+                                               const kernel_report& report, const char* given_name,
                                                status& failure) {
+  result<const device_entry*> found = find_device(key.device);
+  if (!found.ok()) {
+    failure = std::move(found);
+    return nullptr;
+  }
+  const device_entry& gpu = **found;
   auto entry = std::make_unique<kernel_entry>();
   entry->key = key;
-  failure = read_kernel(*entry, given_name);
-  return failure.ok() ? kernel_cache().insert(std::move(entry)) : nullptr;
+  entry->calls = calls;
+  entry->name =
+      report.symbol != nullptr ? short_kernel_name(report.symbol) : name_by_address(key.kernel);
+
+  const pending_error_guard guarded;
+  cudaError_t code = report.code;
+  if (code == cudaSuccess) code = guarded(read_fit(*entry, report.attributes, gpu.effective));
+  if (code != cudaSuccess) {
+    failure = unreadable_kernel(given_name != nullptr ? given_name : entry->name, gpu.real, code);
+    return nullptr;
+  }
+  entry->fit.name = entry->name.c_str();
+  entry->shared_allowed = report.attributes.maxDynamicSharedSizeBytes;
+  entry->shared_ceiling =
+      gpu.real.shared_bytes_opt_in - static_cast<int>(report.attributes.sharedSizeBytes);
+  entry->watched = environment().log || environment().check;
+  return kernel_cache().insert(std::move(entry));
+}
+
+inline status null_kernel() { return {reason::invalid_argument, "The kernel is a null pointer."}; }
+
+LAUNCHFIT_COLD inline kernel_entry* add_compiled_kernel(kernel_key key, const char* given_name,
+                                                        status& failure) {
+  if (key.kernel == nullptr) {
+    failure = null_kernel();
+    return nullptr;
+  }
+  const pending_error_guard guarded;
+  kernel_report report;
+  report.code = guarded(cudaFuncGetAttributes(&report.attributes, key.kernel));
+  // Without a name it goes by its address.
+  if (report.code == cudaSuccess) guarded(read_kernel_name(key.kernel, report.symbol));
+  return add_kernel(key, calls_of<runtime_calls>(), report, given_name, failure);
 }
 
 /// The kernel's entry for the current GPU, or null with `failure` set. Failures are not cached.
-inline kernel_entry* find_kernel(const void* kernel, const char* given_name, status& failure) {
-  kernel_key key{kernel, 0};
-  const cudaError_t code = cudaGetDevice(&key.device);
+inline kernel_entry* find_compiled_kernel(const void* kernel, const char* given_name,
+                                          status& failure) {
+  kernel_key key(kernel);
+  const cudaError_t code = read_current_device(key.device);
   if (code != cudaSuccess) {
     failure = no_current_device(code);
     return nullptr;
   }
   kernel_entry* const cached = kernel_cache().find(key);
-  return cached != nullptr ? cached : add_kernel(key, given_name, failure);
+  return cached != nullptr ? cached : add_compiled_kernel(key, given_name, failure);
 }
 
 LAUNCHFIT_END_RUNTIME

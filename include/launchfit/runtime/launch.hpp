@@ -14,7 +14,7 @@ status submit_arguments(kernel_handle kernel, work_or_plan shape, cudaStream_t s
   argument_list<sizeof...(Arguments)> list{arguments...};
   if (list.lossy.position != 0)
     return refuse_argument(kernel.address(), shape.given_name(), list.lossy);
-  return shape.submit(kernel.address(), stream, list.addresses);
+  return shape.submit(kernel, stream, list.erased());
 }
 
 LAUNCHFIT_END_RUNTIME
@@ -31,11 +31,11 @@ LAUNCHFIT_NODISCARD status try_launch(void (*kernel)(Parameters...), detail::wor
   return detail::submit_arguments(kernel, shape, stream, arguments...);
 }
 
-/// For a kernel known only by its address. As in cudaLaunchKernel, `arguments` holds the address of
-/// a value for each parameter, and nothing can check their types.
-LAUNCHFIT_NODISCARD inline status try_launch(const void* kernel, detail::work_or_plan shape,
+/// For a kernel known only by its address or handle. As in cudaLaunchKernel, `arguments` holds the
+/// address of a value for each parameter, and nothing can check their types.
+LAUNCHFIT_NODISCARD inline status try_launch(detail::any_kernel kernel, detail::work_or_plan shape,
                                              cudaStream_t stream, void** arguments = nullptr) {
-  return shape.submit(kernel, stream, arguments);
+  return shape.submit(kernel, stream, {arguments});
 }
 
 template <class... Parameters, class... Arguments,
@@ -52,9 +52,9 @@ void launch(void (*kernel)(Parameters...), detail::work_or_plan shape, cudaStrea
   throw_if_failed(detail::submit_arguments(kernel, shape, stream, arguments...));
 }
 
-inline void launch(const void* kernel, detail::work_or_plan shape, cudaStream_t stream,
+inline void launch(detail::any_kernel kernel, detail::work_or_plan shape, cudaStream_t stream,
                    void** arguments = nullptr) {
-  throw_if_failed(shape.submit(kernel, stream, arguments));
+  throw_if_failed(shape.submit(kernel, stream, {arguments}));
 }
 
 template <class... Parameters, class... Arguments,

@@ -25,8 +25,8 @@ struct plan_key {
            static_cast<std::uint64_t>(grid.count()) + (shared_bytes << 16U);
   }
   bool operator==(const plan_key& other) const {
-    return owner.kernel == other.owner.kernel && owner.device == other.owner.device &&
-           grid == other.grid && block == other.block && shared_bytes == other.shared_bytes;
+    return owner == other.owner && grid == other.grid && block == other.block &&
+           shared_bytes == other.shared_bytes;
   }
 };
 

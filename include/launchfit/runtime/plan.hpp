@@ -2,30 +2,17 @@
 #pragma once
 
 #include <launchfit/model/plan.hpp>
+#include <launchfit/runtime/any_kernel.hpp>
+#include <launchfit/runtime/cooperative.hpp>
 #include <launchfit/runtime/log.hpp>
-#include <launchfit/runtime/shared_opt_in.hpp>
 
 LAUNCHFIT_BEGIN_NAMESPACE
-
-/// Any kernel: a __global__ function, a pointer to one, or its address as `const void*`.
-class kernel_handle {
- public:
-  template <class... Parameters>
-  kernel_handle(void (*kernel)(Parameters...)) : address_(reinterpret_cast<const void*>(kernel)) {}
-  kernel_handle(const void* kernel) : address_(kernel) {}
-
-  const void* address() const { return address_; }
-
- private:
-  const void* address_;
-};
-
 namespace detail {
 LAUNCHFIT_BEGIN_RUNTIME
 
 inline launch_plan make_live_plan(const kernel_entry& entry, const request& work,
                                   const decision& shape) {
-  return make_plan(entry.fit, work, shape, {entry.key.kernel, entry.key.device});
+  return make_plan(entry.fit, work, shape, entry.key);
 }
 
 LAUNCHFIT_COLD inline status opt_in_failure(const kernel_entry& entry, const request& work,
@@ -48,18 +35,32 @@ inline bool prepare(kernel_entry& entry, const request& work, const decision& sh
     failure = opt_in_failure(entry, work, shape.shared_bytes, code);
     return false;
   }
-  if (entry.log) log_plan(make_live_plan(entry, work, shape));
+  if (entry.watched && environment().log) log_plan(make_live_plan(entry, work, shape));
   return true;
 }
 
+/// Whether the shape is all there is to work out: no shared memory, mode, log or check.
+inline bool takes_shortcut(const kernel_entry& entry, const request& work) {
+  return is_plain(entry.fit, work) && !entry.watched;
+}
+
+LAUNCHFIT_FLATTEN inline launch_plan plan_in_full(kernel_entry& entry, const request& work,
+                                                  cudaStream_t stream, status& failure) {
+  const decision shape = decide_in_stream(entry, work, stream);
+  if (!prepare(entry, work, shape, failure)) return {};
+  return make_live_plan(entry, work, shape);
+}
+
 /// Sets `failure` if there is no plan.
-LAUNCHFIT_FLATTEN inline launch_plan plan_on_current_device(const void* kernel, const request& work,
-                                                            status& failure) {
-  kernel_entry* const entry = find_kernel(kernel, work.name, failure);
+LAUNCHFIT_FLATTEN inline launch_plan plan_on_current_device(any_kernel kernel, const request& work,
+                                                            cudaStream_t stream, status& failure) {
+  kernel_entry* const entry = kernel.find(work.name, failure);
   if (entry == nullptr) return {};
-  const decision shape = decide(entry->fit, work);
-  if (!prepare(*entry, work, shape, failure)) return {};
-  return make_live_plan(*entry, work, shape);
+  if (takes_shortcut(*entry, work)) {
+    const decision shape = try_plain(entry->fit, work);
+    if (!shape.refused) return make_live_plan(*entry, work, shape);
+  }
+  return plan_in_full(*entry, work, stream, failure);
 }
 
 LAUNCHFIT_END_RUNTIME
@@ -68,43 +69,46 @@ LAUNCHFIT_END_RUNTIME
 LAUNCHFIT_BEGIN_RUNTIME
 
 /// The shape in which `launch` would run this work on the current GPU, in that stream.
-LAUNCHFIT_NODISCARD inline result<launch_plan> try_plan(kernel_handle kernel, const work& what,
-                                                        cudaStream_t /*stream*/ = nullptr) {
+LAUNCHFIT_NODISCARD inline result<launch_plan> try_plan(detail::any_kernel kernel, const work& what,
+                                                        cudaStream_t stream = nullptr) {
   status failure;
   const launch_plan made =
-      detail::plan_on_current_device(kernel.address(), detail::request_of(what), failure);
+      detail::plan_on_current_device(kernel, detail::request_of(what), stream, failure);
   if (!failure.ok()) return failure;
   return made;
 }
 
 /// The largest legal block without dynamic shared memory. It is seldom the fastest.
-LAUNCHFIT_NODISCARD inline result<int> try_max_block(kernel_handle kernel) {
+LAUNCHFIT_NODISCARD inline result<int> try_max_block(detail::any_kernel kernel) {
   status failure;
-  const detail::kernel_entry* const entry = detail::find_kernel(kernel.address(), nullptr, failure);
+  const detail::kernel_entry* const entry = kernel.find(nullptr, failure);
   if (entry == nullptr) return failure;
   return detail::largest_block(entry->fit);
 }
 
 /// What the kernel's code for the current GPU uses, to plan it for a profile.
-LAUNCHFIT_NODISCARD inline result<kernel_resources> try_resources(kernel_handle kernel) {
+LAUNCHFIT_NODISCARD inline result<kernel_resources> try_resources(detail::any_kernel kernel) {
   status failure;
-  const detail::kernel_entry* const entry = detail::find_kernel(kernel.address(), nullptr, failure);
+  const detail::kernel_entry* const entry = kernel.find(nullptr, failure);
   if (entry == nullptr) return failure;
   return entry->fit.kernel;
 }
 
 #if LAUNCHFIT_HAS_EXCEPTIONS
-inline launch_plan plan(kernel_handle kernel, const work& what, cudaStream_t /*stream*/ = nullptr) {
+inline launch_plan plan(detail::any_kernel kernel, const work& what,
+                        cudaStream_t stream = nullptr) {
   status failure;
   launch_plan made =
-      detail::plan_on_current_device(kernel.address(), detail::request_of(what), failure);
+      detail::plan_on_current_device(kernel, detail::request_of(what), stream, failure);
   throw_if_failed(failure);
   return made;
 }
 
-inline int max_block(kernel_handle kernel) { return detail::value_or_throw(try_max_block(kernel)); }
+inline int max_block(detail::any_kernel kernel) {
+  return detail::value_or_throw(try_max_block(kernel));
+}
 
-inline kernel_resources resources(kernel_handle kernel) {
+inline kernel_resources resources(detail::any_kernel kernel) {
   return detail::value_or_throw(try_resources(kernel));
 }
 #endif

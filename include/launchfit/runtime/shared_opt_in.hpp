@@ -16,8 +16,7 @@ namespace detail {
 LAUNCHFIT_BEGIN_RUNTIME
 
 inline cudaError_t set_shared_limit(const kernel_entry& entry) {
-  return cudaFuncSetAttribute(entry.key.kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                              entry.shared_ceiling);
+  return entry.calls.set_shared_limit(entry.key.kernel, entry.shared_ceiling);
 }
 
 /// In CUDA 13.0, cudaFuncSetAttribute clears the calling thread's pending error even when it

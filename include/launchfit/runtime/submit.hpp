@@ -1,7 +1,7 @@
 // Hands a launch to the driver. Nothing here is a template, so all kernels share one copy.
 #pragma once
 
-#include <launchfit/runtime/arguments.hpp>
+#include <launchfit/runtime/checked_launch.hpp>
 #include <launchfit/runtime/plan.hpp>
 
 LAUNCHFIT_BEGIN_NAMESPACE
@@ -11,49 +11,69 @@ LAUNCHFIT_BEGIN_RUNTIME
 /// cudaDeviceReset, or the program's own cudaFuncSetAttribute, can lower a limit that we cached.
 /// Asking before each launch would cost 230 ns, so this asks after a failure.
 LAUNCHFIT_COLD inline bool restore_shared_limit(kernel_entry& entry, std::int64_t bytes) {
+  if (entry.key.fingerprint != 0) return false;  // A loaded kernel's limit was read just now.
   cudaFuncAttributes attributes{};
   if (cudaFuncGetAttributes(&attributes, entry.key.kernel) != cudaSuccess) return false;
   return attributes.maxDynamicSharedSizeBytes >= bytes || raise_shared_limit(entry) == cudaSuccess;
 }
 
-LAUNCHFIT_COLD inline status rejected_launch(const kernel_entry& entry, const request& work,
-                                             dims grid, dims block, cudaError_t code) {
-  return launch_failure(text({kernel_name(entry.fit, work), " did not launch as ", grid,
-                              " blocks of ", block, " threads on ", describe(entry.fit.gpu)}),
-                        code);
+/// Retries once in the same shape, if the limit was the cause: a launch never falls back to
+/// another.
+LAUNCHFIT_COLD inline status after_rejection(kernel_entry& entry, const request& work,
+                                             const launch_config& config, void** arguments,
+                                             const pending_error_guard& guarded, cudaError_t code) {
+  if (code == cudaErrorInvalidValue && config.shared_bytes > 0 &&
+      restore_shared_limit(entry, static_cast<std::int64_t>(config.shared_bytes))) {
+    guarded(code);
+    code = entry.calls.launch(entry.key.kernel, config, arguments);
+  }
+  if (guarded(code) == cudaSuccess) return {};
+  return launch_failure(
+      text({kernel_name(entry.fit, work), " did not launch as ", config.grid, " blocks of ",
+            config.block, " threads on ", describe(entry.fit.gpu)}),
+      code);
+}
+
+inline status enqueue(kernel_entry& entry, const request& work, const decision& shape,
+                      cudaStream_t stream, void** arguments) {
+  const launch_config config{shape.grid, shape.block, static_cast<std::size_t>(shape.shared_bytes),
+                             stream, work.modes};
+  const pending_error_guard guarded;
+  const cudaError_t code = entry.calls.launch(entry.key.kernel, config, arguments);
+  return code == cudaSuccess ? status()
+                             : after_rejection(entry, work, config, arguments, guarded, code);
+}
+
+LAUNCHFIT_COLD inline status enqueue_checked(kernel_entry& entry, const request& work,
+                                             decision shape, cudaStream_t stream,
+                                             launch_arguments arguments) {
+  const launch_plan plan = make_live_plan(entry, work, shape);
+  status outcome = check_before_launch(plan, stream, arguments);
+  if (outcome.ok()) outcome = enqueue(entry, work, shape, stream, arguments.addresses);
+  return outcome.ok() ? check_after_launch(plan, stream) : outcome;
 }
 
 LAUNCHFIT_FLATTEN inline status submit_to(kernel_entry& entry, const request& work,
-                                          cudaStream_t stream, void** arguments) {
-  status outcome;
-  const decision shape = decide(entry.fit, work);
-  if (!prepare(entry, work, shape, outcome) || work.empty()) return outcome;
-
-  const pending_error_guard guarded;
-  const auto enqueue = [&] {
-    return cudaLaunchKernel(entry.key.kernel, shape.grid, shape.block, arguments,
-                            static_cast<std::size_t>(shape.shared_bytes), stream);
-  };
-  cudaError_t code = enqueue();
-  if (code == cudaSuccess) return outcome;
-
-  if (code == cudaErrorInvalidValue && shape.shared_bytes > 0 &&
-      restore_shared_limit(entry, shape.shared_bytes)) {
-    guarded(code);
-    code = enqueue();  // The same shape: a launch never falls back to another.
-  }
-  if (guarded(code) != cudaSuccess)
-    outcome = rejected_launch(entry, work, shape.grid, shape.block, code);
-  return outcome;
+                                          cudaStream_t stream, launch_arguments arguments) {
+  status failure;
+  const decision shape = decide_in_stream(entry, work, stream);
+  if (!prepare(entry, work, shape, failure) || work.empty()) return failure;
+  if (entry.watched && environment().check)
+    return enqueue_checked(entry, work, shape, stream, arguments);
+  return enqueue(entry, work, shape, stream, arguments.addresses);
 }
 
-inline status submit_work(const void* kernel, const work& what, cudaStream_t stream,
-                          void** arguments) {
+LAUNCHFIT_FLATTEN inline status submit_work(any_kernel kernel, const work& what,
+                                            cudaStream_t stream, launch_arguments arguments) {
   const request& work = request_of(what);
   status failure;
   if (work.empty() && work.mistake == nullptr) return failure;
-  kernel_entry* const entry = find_kernel(kernel, work.name, failure);
+  kernel_entry* const entry = kernel.find(work.name, failure);
   if (entry == nullptr) return failure;
+  if (takes_shortcut(*entry, work)) {
+    const decision shape = try_plain(entry->fit, work);
+    if (!shape.refused) return enqueue(*entry, work, shape, stream, arguments.addresses);
+  }
   return submit_to(*entry, work, stream, arguments);
 }
 
@@ -61,7 +81,7 @@ LAUNCHFIT_COLD inline status foreign_plan(const kernel_entry& entry, const launc
   const plan_owner& owner = plan.owner;
   const std::string origin =
       owner.kernel == nullptr ? "it was not made for a kernel on a live GPU"
-      : owner.kernel != entry.key.kernel
+      : owner.kernel != entry.key.kernel || owner.device == entry.key.device
           ? text({"it was made for another kernel, ", plan.name})
           : text({"it was made for GPU ", owner.device, ", ", describe(plan.gpu), ", and GPU ",
                   entry.key.device, " is current"});
@@ -69,19 +89,20 @@ LAUNCHFIT_COLD inline status foreign_plan(const kernel_entry& entry, const launc
                                       ".\nPlan this kernel while this GPU is current."})};
 }
 
-inline status submit_plan(const void* kernel, const launch_plan& plan, cudaStream_t stream,
-                          void** arguments) {
+/// That shape as work. A plan's fields are open to change, so it is checked like any other.
+inline work work_of(const launch_plan& plan) {
+  const work shape =
+      exact(plan.grid, plan.block).shared(static_cast<std::int64_t>(plan.shared_bytes));
+  return work_access::with_modes(shape.named(plan.name), plan.modes);
+}
+
+inline status submit_plan(any_kernel kernel, const launch_plan& plan, cudaStream_t stream,
+                          launch_arguments arguments) {
   status failure;
-  kernel_entry* const entry = find_kernel(kernel, nullptr, failure);
+  kernel_entry* const entry = kernel.find(nullptr, failure);
   if (entry == nullptr) return failure;
-  if (plan.owner.kernel != kernel || plan.owner.device != entry->key.device) {
-    return foreign_plan(*entry, plan);
-  }
-  // A plan's fields are open to change, so its shape is checked like any other.
-  const work shape = exact(plan.grid, plan.block)
-                         .shared(static_cast<std::int64_t>(plan.shared_bytes))
-                         .named(plan.name);
-  return submit_to(*entry, request_of(shape), stream, arguments);
+  if (!(plan.owner == entry->key)) return foreign_plan(*entry, plan);
+  return submit_to(*entry, request_of(work_of(plan)), stream, arguments);
 }
 
 /// A launch's second argument.
@@ -100,7 +121,7 @@ class work_or_plan {
     return work_ != nullptr ? request_of(*work_).name : plan_->name;
   }
 
-  status submit(const void* kernel, cudaStream_t stream, void** arguments) const {
+  status submit(any_kernel kernel, cudaStream_t stream, launch_arguments arguments) const {
     return work_ != nullptr ? submit_work(kernel, *work_, stream, arguments)
                             : submit_plan(kernel, *plan_, stream, arguments);
   }
@@ -113,7 +134,8 @@ class work_or_plan {
 LAUNCHFIT_COLD inline status refuse_argument(const void* kernel, const char* name,
                                              const lossy_argument& lossy) {
   status ignored;
-  const kernel_entry* const entry = name == nullptr ? find_kernel(kernel, name, ignored) : nullptr;
+  const kernel_entry* const entry =
+      name == nullptr ? find_compiled_kernel(kernel, name, ignored) : nullptr;
   const std::string who = name != nullptr    ? name
                           : entry != nullptr ? entry->name
                                              : name_by_address(kernel);

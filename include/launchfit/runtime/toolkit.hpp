@@ -1,4 +1,5 @@
-// Every use of a CUDA feature newer than 9.2, the DRIVE PX2's toolkit.
+// Every test for a CUDA feature newer than 9.2, the DRIVE PX2's toolkit, and the small uses of
+// them.
 #pragma once
 
 #include <launchfit/model/device_limits.hpp>
@@ -9,7 +10,15 @@
 #define LAUNCHFIT_CUDART_VERSION CUDART_VERSION
 #endif
 
+#define LAUNCHFIT_HAS_POINTER_TYPES (LAUNCHFIT_CUDART_VERSION >= 10000)
+#define LAUNCHFIT_HAS_CAPTURE (LAUNCHFIT_CUDART_VERSION >= 10000)
+#define LAUNCHFIT_HAS_CAPTURE_MODES (LAUNCHFIT_CUDART_VERSION >= 10010)
 #define LAUNCHFIT_HAS_BFLOAT16 (LAUNCHFIT_CUDART_VERSION >= 11000)
+#define LAUNCHFIT_HAS_LAUNCH_ATTRIBUTES (LAUNCHFIT_CUDART_VERSION >= 11080)
+#define LAUNCHFIT_HAS_LIBRARY_KERNELS (LAUNCHFIT_CUDART_VERSION >= 12000)
+#define LAUNCHFIT_HAS_KERNEL_NAMES (LAUNCHFIT_CUDART_VERSION >= 12030)
+#define LAUNCHFIT_HAS_GREEN_CONTEXTS (LAUNCHFIT_CUDART_VERSION >= 12050)
+#define LAUNCHFIT_HAS_ENTRY_POINTS (LAUNCHFIT_CUDART_VERSION >= 12050)
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
@@ -28,7 +37,7 @@ inline void read_newer_limits(const cudaDeviceProp& properties, device_limits& g
 
 /// Leaves `mangled` alone where the runtime has no names.
 inline cudaError_t read_kernel_name(const void* kernel, const char*& mangled) {
-#if LAUNCHFIT_CUDART_VERSION >= 12030
+#if LAUNCHFIT_HAS_KERNEL_NAMES
   // An older driver would fail the call, and so replace an error that the caller has not yet read.
   int driver = 0;
   const cudaError_t code = cudaDriverGetVersion(&driver);
@@ -39,6 +48,20 @@ inline cudaError_t read_kernel_name(const void* kernel, const char*& mangled) {
   return cudaSuccess;
 #endif
 }
+
+#if LAUNCHFIT_HAS_ENTRY_POINTS
+/// One of the driver's functions, with no libcuda at link time. It has the signature that it had in
+/// CUDA `version`, and is null if the driver is older than that.
+template <class Function>
+Function* driver_function(const char* name, int version) {
+  int driver = 0;
+  void* address = nullptr;
+  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver < version) return nullptr;
+  (void)cudaGetDriverEntryPointByVersion(name, &address, static_cast<unsigned>(version),
+                                         cudaEnableLegacyStream, nullptr);
+  return reinterpret_cast<Function*>(address);
+}
+#endif
 
 LAUNCHFIT_END_RUNTIME
 }  // namespace detail

@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <launchfit/kernels/element_types.hpp>
-#include <launchfit/kernels/library_stream.hpp>
 #include <launchfit/model/status.hpp>
 
 LAUNCHFIT_BEGIN_NAMESPACE
@@ -35,7 +34,7 @@ LAUNCHFIT_NODISCARD status sum(const T* input, std::int64_t count, detail::real_
                                detail::real_of<T>* workspace, cudaStream_t stream = nullptr) {
   detail::check_element_type<T>();
   return detail::reduce_library<T>::sum(input, count, total, workspace,
-                                        detail::library_stream(stream));
+                                        detail::explicit_stream(stream));
 }
 
 /// The softmax of each row of a dense, row-major matrix. `output` may be `input`.
@@ -45,7 +44,7 @@ LAUNCHFIT_NODISCARD status softmax_rows(typename detail::reduce_library<T>::cons
                                         cudaStream_t stream = nullptr) {
   detail::check_element_type<T>();
   return detail::reduce_library<T>::softmax_rows(input, output, rows, columns,
-                                                 detail::library_stream(stream));
+                                                 detail::explicit_stream(stream));
 }
 
 LAUNCHFIT_END_RUNTIME

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <launchfit/kernels/element_types.hpp>
-#include <launchfit/kernels/library_stream.hpp>
 #include <launchfit/kernels/tensor_view.hpp>
 #include <launchfit/kernels/upsample_options.hpp>
 #include <launchfit/runtime/first_fit.hpp>
@@ -41,7 +40,7 @@ LAUNCHFIT_NODISCARD status upsample_bilinear(const detail::source_view<T>& input
                                              cudaStream_t stream = nullptr) {
   detail::check_element_type<T>();
   return detail::upsample_library<T>::run(detail::direction::forward, input, output, options,
-                                          detail::library_stream(stream));
+                                          detail::explicit_stream(stream));
 }
 
 /// Overwrites `grad_input` with the transpose of that resampling, applied to `grad_output`. Give it
@@ -53,7 +52,7 @@ LAUNCHFIT_NODISCARD status upsample_bilinear_backward(const detail::source_view<
                                                       cudaStream_t stream = nullptr) {
   detail::check_element_type<T>();
   return detail::upsample_library<T>::run(detail::direction::backward, grad_output, grad_input,
-                                          options, detail::library_stream(stream));
+                                          options, detail::explicit_stream(stream));
 }
 
 LAUNCHFIT_END_RUNTIME

@@ -1,0 +1,111 @@
+// The fake's driver functions, in terms of its runtime's. A handle is the kernel's address.
+#include <cuda.h>
+
+#include <map>
+#include <string>
+
+#include "tests/runtime/fake_cuda.hpp"
+
+namespace {
+
+/// The driver leaves nothing pending in the runtime.
+template <class Call>
+CUresult through_runtime(Call call) {
+  const cudaError_t pending = fake::self().pending;
+  const cudaError_t code = call();
+  fake::self().pending = pending;
+  return static_cast<CUresult>(code);
+}
+
+CUresult get_attribute(int* value, CUfunction_attribute which, CUfunction function) {
+  cudaFuncAttributes all{};
+  const CUresult code = through_runtime([&] { return cudaFuncGetAttributes(&all, function); });
+  const std::map<CUfunction_attribute, int> values{
+      {CU_FUNC_ATTRIBUTE_NUM_REGS, all.numRegs},
+      {CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, static_cast<int>(all.sharedSizeBytes)},
+      {CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, all.maxThreadsPerBlock},
+      {CU_FUNC_ATTRIBUTE_PTX_VERSION, all.ptxVersion},
+      {CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, all.maxDynamicSharedSizeBytes},
+      {CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET, all.clusterDimMustBeSet},
+      {CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH, all.requiredClusterWidth},
+      {CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT, all.requiredClusterHeight},
+      {CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH, all.requiredClusterDepth}};
+  *value = values.at(which);
+  return code;
+}
+
+CUresult set_attribute(CUfunction function, CUfunction_attribute which, int value) {
+  return through_runtime(
+      [&] { return cudaFuncSetAttribute(function, static_cast<cudaFuncAttribute>(which), value); });
+}
+
+CUresult get_name(const char** name, CUfunction function) {
+  return through_runtime([&] { return cudaFuncGetName(name, function); });
+}
+
+CUresult resident_blocks(int* blocks, CUfunction function, int threads, std::size_t shared_bytes) {
+  return through_runtime([&] {
+    return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, function, threads, shared_bytes);
+  });
+}
+
+CUresult launch(const CUlaunchConfig* config, CUfunction function, void** arguments,
+                void** /*extra*/) {
+  const cudaLaunchConfig_t same{{config->gridDimX, config->gridDimY, config->gridDimZ},
+                                {config->blockDimX, config->blockDimY, config->blockDimZ},
+                                config->sharedMemBytes,
+                                config->hStream,
+                                reinterpret_cast<cudaLaunchAttribute*>(config->attrs),
+                                config->numAttrs};
+  return through_runtime([&] { return cudaLaunchKernelExC(&same, function, arguments); });
+}
+
+CUresult function_of(CUfunction* function, CUkernel kernel) {
+  *function = reinterpret_cast<CUfunction>(kernel);
+  return CUDA_SUCCESS;
+}
+
+CUresult context_of(CUstream stream, CUcontext* /*context*/, CUgreenCtx* green) {
+  if (stream == fake::green_stream()) *green = reinterpret_cast<CUgreenCtx>(stream);
+  return CUDA_SUCCESS;
+}
+
+CUresult resource_of(CUgreenCtx /*green*/, CUdevResource* resource, CUdevResourceType /*type*/) {
+  resource->sm.smCount = fake::green_sms;
+  return CUDA_SUCCESS;
+}
+
+template <class Function>
+void* address_of(Function* function) {
+  return reinterpret_cast<void*>(function);
+}
+
+}  // namespace
+
+extern "C" {
+
+cudaError_t cudaGetDriverEntryPointByVersion(const char* symbol, void** funcPtr,
+                                             unsigned int /*cudaVersion*/,
+                                             unsigned long long /*flags*/,
+                                             cudaDriverEntryPointQueryResult* /*driverStatus*/) {
+  std::map<std::string, void*> functions{
+      {"cuFuncGetAttribute", address_of(get_attribute)},
+      {"cuFuncSetAttribute", address_of(set_attribute)},
+      {"cuFuncGetName", address_of(get_name)},
+      {"cuOccupancyMaxActiveBlocksPerMultiprocessor", address_of(resident_blocks)},
+      {"cuLaunchKernelEx", address_of(launch)},
+      {"cuKernelGetFunction", address_of(function_of)},
+      {"cuStreamGetCtx", address_of(context_of)},
+      {"cuGreenCtxGetDevResource", address_of(resource_of)}};
+  *funcPtr = functions[symbol];
+  return cudaSuccess;
+}
+
+cudaError_t cudaGetDriverEntryPointByVersion_ptsz(const char* symbol, void** funcPtr,
+                                                  unsigned int cudaVersion,
+                                                  unsigned long long flags,
+                                                  cudaDriverEntryPointQueryResult* driverStatus) {
+  return cudaGetDriverEntryPointByVersion(symbol, funcPtr, cudaVersion, flags, driverStatus);
+}
+
+}  // extern "C"

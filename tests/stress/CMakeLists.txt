@@ -1,0 +1,10 @@
+launchfit_tests(stress SOURCES process_test.cu LINK Threads::Threads)
+if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 11.8)
+  target_sources(stress_tests PRIVATE random_launches_test.cu)
+else()
+  launchfit_missing_tests(stress "random launches need CUDA 11.8")
+endif()
+
+launchfit_fresh_test(stress cold-start)
+launchfit_fresh_test(stress device-reset)
+launchfit_fresh_test(stress static-destructors)
