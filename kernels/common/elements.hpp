@@ -52,8 +52,11 @@ struct pack {
   real_of<T> values[Width];
 
   /// `from` is aligned to the whole pack, and no kernel that is running writes to it.
+  /// What is read only `Once` goes first when the caches need room.
+  template <bool Once = false>
   __device__ static pack load(const T* from) {
-    const auto bits = __ldg(reinterpret_cast<const bits_of<sizeof(T) * Width>*>(from));
+    const auto* const whole = reinterpret_cast<const bits_of<sizeof(T) * Width>*>(from);
+    const auto bits = Once ? __ldcs(whole) : __ldg(whole);
     T stored[Width];
     memcpy(static_cast<void*>(stored), &bits, sizeof bits);
     pack loaded;

@@ -45,7 +45,7 @@ struct staged_job {
 };
 
 /// A thread's output columns, as packs that are a warp's width apart.
-template <class T, int Width>
+template <class T, int Width, bool Once>
 class staged_reader {
   static constexpr int packs = staged_columns<T> / Width;
   using columns = pack<T, staged_columns<T>>;
@@ -70,7 +70,8 @@ class staged_reader {
     for (int row = 0; row < Rows; ++row) {
 #pragma unroll
       for (int k = 0; k < packs; ++k) {
-        const auto part = pack<T, Width>::load(job_.source.down(sources_[k], min(y + row, last_y)));
+        const auto part = pack<T, Width>::template load<Once>(
+            job_.source.down(sources_[k], min(y + row, last_y)));
 #pragma unroll
         for (int i = 0; i < Width; ++i) rows[row].values[k * Width + i] = part.values[i];
       }
@@ -143,7 +144,7 @@ __device__ void sum_across(const staged_job<T>& job, warp_strip strip, int first
 }
 
 /// It needs `staged_index(warp_size * staged_columns<T>)` reals of shared memory per warp.
-template <class T, int Width, int Rows>
+template <class T, int Width, int Rows, bool Once>
 __global__ void __launch_bounds__(128, Width >= 4 ? 6 : 5)
     upsample_backward_staged(const staged_job<T> job) {
   const warp_strip strip = job.tiled.strip(blockIdx.x);
@@ -153,8 +154,8 @@ __global__ void __launch_bounds__(128, Width >= 4 ? 6 : 5)
   const int end = job.source_place(end_pixel - 1, 1);
 
   if (first + static_cast<int>(warp_in_block()) * warp_size * staged_columns<T> < end) {
-    sum_down<T, staged_columns<T>, Rows>(job.tiled.rows, strip,
-                                         staged_reader<T, Width>(job, first, end, strip.first_row));
+    sum_down<T, staged_columns<T>, Rows>(
+        job.tiled.rows, strip, staged_reader<T, Width, Once>(job, first, end, strip.first_row));
   }
   __syncthreads();
 

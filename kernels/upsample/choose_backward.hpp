@@ -74,8 +74,9 @@ chosen_launch backward_by_staging(const resampling<T>& whole) {
       blocks(strip_count(job.tiled))
           .block(warps * warp_size)
           .shared_per_warp(staged_index(warp_size * staged_columns<T>) * sizeof(real_of<T>));
-  return {rows_are_packs(whole.source, channels) ? upsample_backward_staged<T, pack_width<T>, 4>
-                                                 : upsample_backward_staged<T, 1, 4>,
+  return {rows_are_packs(whole.source, channels)
+              ? upsample_backward_staged<T, pack_width<T>, 4, false>
+              : upsample_backward_staged<T, 1, 4, false>,
           what, job};
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <launchfit/model/arithmetic.hpp>
 #include <launchfit/model/request.hpp>
 
