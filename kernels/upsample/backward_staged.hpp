@@ -1,4 +1,4 @@
-// Bilinear resampling, backward, in the other order: down first, then across.
+// Bilinear resampling, backward, for 16-bit types, in the other order: down first, then across.
 //
 // Summing across first reads every output twice, and an element at a time. Here a thread owns
 // output columns, so it reads each output once, in packs. Only the few rows that the walk leaves
@@ -19,8 +19,7 @@ namespace detail {
 constexpr int staged_rows = 8;
 
 /// The output columns that a thread sums down.
-template <class T>
-constexpr int staged_columns = static_cast<int>(32 / sizeof(real_of<T>));
+constexpr int staged_columns = 8;
 
 /// Where a column's first row is in shared memory; its other rows follow a warp's width apart. One
 /// spare place for every 32 columns spreads lanes that are 2, 4 or 8 columns apart over all banks.
@@ -45,10 +44,10 @@ struct staged_job {
 };
 
 /// A thread's output columns, as packs that are a warp's width apart.
-template <class T, int Width, bool Once>
+template <class T, int Width>
 class staged_reader {
-  static constexpr int packs = staged_columns<T> / Width;
-  using columns = pack<T, staged_columns<T>>;
+  static constexpr int packs = staged_columns / Width;
+  using columns = pack<T, staged_columns>;
 
  public:
   /// The block stages the source line from `first` up to `end`.
@@ -70,7 +69,7 @@ class staged_reader {
     for (int row = 0; row < Rows; ++row) {
 #pragma unroll
       for (int k = 0; k < packs; ++k) {
-        const auto part = pack<T, Width>::template load<Once>(
+        const auto part = pack<T, Width>::template load<Width == 1>(
             job_.source.down(sources_[k], min(y + row, last_y)));
 #pragma unroll
         for (int i = 0; i < Width; ++i) rows[row].values[k * Width + i] = part.values[i];
@@ -87,7 +86,7 @@ class staged_reader {
 
   __device__ void store(int row, const columns& sums) const {
 #pragma unroll
-    for (int i = 0; i < staged_columns<T>; ++i) {
+    for (int i = 0; i < staged_columns; ++i) {
       const int apart = staged_index(i / Width * warp_size * Width) + i % Width;
       staged_[row * warp_size + apart] = sums.values[i];
     }
@@ -143,9 +142,9 @@ __device__ void sum_across(const staged_job<T>& job, warp_strip strip, int first
   }
 }
 
-/// It needs `staged_index(warp_size * staged_columns<T>)` reals of shared memory per warp.
-template <class T, int Width, int Rows, bool Once>
-__global__ void __launch_bounds__(128, Width >= 4 ? 6 : 5)
+/// It needs `staged_index(warp_size * staged_columns)` reals of shared memory per warp.
+template <class T, int Width, int Rows>
+__global__ void __launch_bounds__(128, Width > 1 ? 6 : 5)
     upsample_backward_staged(const staged_job<T> job) {
   const warp_strip strip = job.tiled.strip(blockIdx.x);
   const int first_pixel = strip.tile * job.tile_pixels;
@@ -153,9 +152,9 @@ __global__ void __launch_bounds__(128, Width >= 4 ? 6 : 5)
   const int first = job.source_place(first_pixel, -1) & -Width;
   const int end = job.source_place(end_pixel - 1, 1);
 
-  if (first + static_cast<int>(warp_in_block()) * warp_size * staged_columns<T> < end) {
-    sum_down<T, staged_columns<T>, Rows>(
-        job.tiled.rows, strip, staged_reader<T, Width, Once>(job, first, end, strip.first_row));
+  if (first + static_cast<int>(warp_in_block()) * warp_size * staged_columns < end) {
+    sum_down<T, staged_columns, Rows>(job.tiled.rows, strip,
+                                      staged_reader<T, Width>(job, first, end, strip.first_row));
   }
   __syncthreads();
 

@@ -1,5 +1,5 @@
-// Picks the forward kernel and its strips. The figures come from a sweep over the benchmark's
-// cases.
+// Picks the forward kernel and its strips. The numbers come from sweeps of the benchmark on an
+// H200.
 #pragma once
 
 #include "kernels/upsample/cutting.hpp"
@@ -14,7 +14,7 @@ chosen_launch forward_by_planes(const device_limits& gpu, const resampling<T>& w
   const nchw& size = whole.target.size;
   const std::int64_t area = size.h * size.w;
   const auto groups = ceil_div<std::int64_t>(size.n * size.c, planes_per_group);
-  const int steps = steps_per_warp(gpu, groups * area, 16);
+  const int steps = steps_per_warp(gpu, groups * area, 32);
   const planes_job<T> job{whole.source.data,
                           whole.target.data,
                           whole.rows,
@@ -63,16 +63,19 @@ chosen_launch choose_forward(const device_limits& gpu, const resampling<T>& whol
   }
 
   // A strip should read only a few rows, and 16-bit strips need more rows to pay for their set-up.
-  const int rows = whole.rows.ratio > 1 ? 4 : is_16_bit && whole.rows.ratio <= 0.5F ? 16 : 8;
+  int rows = is_16_bit && whole.rows.ratio <= 0.5F ? 12 : 8;
+  if (whole.rows.ratio > 1) rows = is_16_bit ? 4 : 2;
   const std::int64_t channels = inner_channels(whole);
   if (rows_are_packs(whole.target, channels)) {
     return warp_per_strip(upsample_forward<T, width, 1, gathering_reader>,
                           in_tiles(warp_size * width, rows));
   }
   if (suits_forward_by_planes(whole)) return forward_by_planes(gpu, whole);
-  if (rows_are_runs(whole.target, channels) &&
-      whole.target.size.w * channels >= (is_16_bit ? 128 : 128)) {
-    return forward_with_shifts(gpu, whole, rows * (is_16_bit ? 1 : 1));
+  // In a short row, too many of the packs would be ends.
+  const bool long_rows = whole.target.size.w * channels >= (is_16_bit ? 128 : 64);
+  if (long_rows && rows_are_runs(whole.target, channels)) {
+    if (whole.rows.ratio <= 0.25F) rows = is_16_bit ? 48 : 12;
+    return forward_with_shifts(gpu, whole, rows);
   }
   return warp_per_strip(upsample_forward<T, 1, 4, gathering_reader>,
                         in_tiles(warp_size * 4, is_16_bit ? 2 * rows : rows));

@@ -80,7 +80,8 @@ class shifting_writer {
     const int first = first_ - shift;
     const int length = job.target_line.row_length();
     if (first >= 0 && first + Width <= length) {
-      *reinterpret_cast<uint4*>(aligned) = bits;
+      // A streaming store, which is faster for 16-bit rows.
+      __stcs(reinterpret_cast<uint4*>(aligned), bits);
     } else if (first < length) {
       T elements[Width];
       memcpy(static_cast<void*>(elements), &bits, sizeof bits);

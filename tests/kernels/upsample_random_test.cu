@@ -191,7 +191,7 @@ TEMPLATE_TEST_CASE("random resamplings match the reference, and backward is the 
     kernels_used.insert(
         library::variant_for(lf::device(), lf::detail::direction::backward, out, in).kernel);
   }
-  CHECK(kernels_used.size() == 12);
+  CHECK(kernels_used.size() == (sizeof(TestType) == 2 ? 12U : 10U));
 }
 
 TEST_CASE("a side too long for the tiled kernels matches the reference too", "[sanitize]") {
