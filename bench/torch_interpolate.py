@@ -75,7 +75,7 @@ def cold_seconds(enqueue: Callable[[], object]) -> float:
     enqueue()
     stop.record()
     stop.synchronize()
-    return start.elapsed_time(stop) / 1e3
+    return float(start.elapsed_time(stop)) / 1e3
 
 
 def time_both_ways(resample: Resample, image: torch.Tensor, runs: int) -> tuple[float, float]:

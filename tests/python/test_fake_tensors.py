@@ -5,6 +5,7 @@ import inspect
 import pytest
 import torch
 import torch.nn.functional as F
+from programs import run
 from torch._subclasses import FakeTensorMode
 
 from launchfit.torch import interpolate, load
@@ -29,6 +30,20 @@ def test_cpu_tensors_go_to_pytorch_even_when_we_have_taken_its_place(monkeypatch
     expected = layer(image)
     monkeypatch.setattr(F, "interpolate", interpolate)
     assert torch.equal(layer(image), expected)
+
+
+def test_the_first_use_may_be_inside_a_compiled_function(op):
+    code = """
+import torch, launchfit.torch
+
+@torch.compile(fullgraph=True, backend="aot_eager")
+def model(image):
+    launchfit.torch.load()
+    return torch.ops.launchfit.upsample_bilinear2d(image, [5, 6], True)
+
+print(model(torch.empty(1, 2, 3, 4, device="meta")).shape)
+"""
+    assert "torch.Size([1, 2, 5, 6])" in run(code)
 
 
 @pytest.mark.parametrize("layout", [torch.contiguous_format, torch.channels_last])
