@@ -1,6 +1,7 @@
 // How a thread of the forward kernel finds its columns, and stores them row after row.
 #pragma once
 
+#include "kernels/common/ptx.hpp"
 #include "kernels/upsample/tiling.hpp"
 
 LAUNCHFIT_BEGIN_NAMESPACE
@@ -80,8 +81,7 @@ class shifting_writer {
     const int first = first_ - shift;
     const int length = job.target_line.row_length();
     if (first >= 0 && first + Width <= length) {
-      // A streaming store, which is faster for 16-bit rows.
-      __stcs(reinterpret_cast<uint4*>(aligned), bits);
+      store_streaming(aligned, bits);  // Faster than a plain store for 16-bit rows.
     } else if (first < length) {
       T elements[Width];
       memcpy(static_cast<void*>(elements), &bits, sizeof bits);

@@ -13,7 +13,7 @@
   NEED_GPU();              \
   if (!lf::try_plan(rotate, lf::cover(1).requires_sm(90)).ok() && skipped("it needs sm_90")) return
 
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 900
+#if !defined(__NVCC__) || (defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 900)
 #define CLUSTER_DIMS(...)
 #else
 #define CLUSTER_DIMS(...) __attribute__((cluster_dims(__VA_ARGS__)))
@@ -31,10 +31,11 @@ __global__ void rotate(int* scratch, int* out, int n) {
 }
 
 __device__ void note_cluster_size(int* out, int n) {
-  int size = 0;
 #if __CUDA_ARCH__ >= 900
   cooperative_groups::this_cluster().sync();
-  size = static_cast<int>(cooperative_groups::this_cluster().num_blocks());
+  const auto size = static_cast<int>(cooperative_groups::this_cluster().num_blocks());
+#else
+  const int size = 0;
 #endif
   if (lf::thread_index() < n) out[lf::thread_index()] = size;
 }
