@@ -31,11 +31,11 @@ __global__ void rotate(int* scratch, int* out, int n) {
 }
 
 __device__ void note_cluster_size(int* out, int n) {
+  // NOLINTNEXTLINE(misc-const-correctness)
+  int size = 0;
 #if __CUDA_ARCH__ >= 900
   cooperative_groups::this_cluster().sync();
-  const auto size = static_cast<int>(cooperative_groups::this_cluster().num_blocks());
-#else
-  const int size = 0;
+  size = static_cast<int>(cooperative_groups::this_cluster().num_blocks());
 #endif
   if (lf::thread_index() < n) out[lf::thread_index()] = size;
 }

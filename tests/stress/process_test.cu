@@ -19,12 +19,13 @@ lf::status launch_and_read() {
   int value = 0;
   (void)cudaMalloc(&counter, sizeof value);
   (void)cudaMemset(counter, 0, sizeof value);
+  // NOLINTNEXTLINE(misc-const-correctness)
   lf::status outcome = lf::try_launch(
       increment<0>, lf::cover(9).shared(lf::try_device()->shared_bytes_opt_in), nullptr, counter);
   (void)cudaMemcpy(&value, counter, sizeof value, cudaMemcpyDeviceToHost);
   (void)cudaFree(counter);
-  if (outcome.ok() && value != 1) return {lf::reason::cuda_failure, "It did not run."};
-  return outcome;
+  return outcome.ok() && value != 1 ? lf::status(lf::reason::cuda_failure, "It did not run.")
+                                    : outcome;
 }
 
 struct launch_at_exit {
@@ -43,9 +44,8 @@ struct launch_at_exit {
 launch_at_exit older_than_cuda{false, true};
 
 std::int64_t resident_bytes() {
-  std::int64_t all_pages = 0;
   std::int64_t pages = 0;
-  std::ifstream("/proc/self/statm") >> all_pages >> pages;
+  std::ifstream("/proc/self/statm") >> pages >> pages;
   return pages * sysconf(_SC_PAGESIZE);
 }
 
@@ -55,16 +55,19 @@ TEST_CASE("32 threads launch from a cold start", "[.cold-start]") {
   NEED_GPU();
   const device_buffer<int> counter(1);
   void (*const kernels[])(int*) = {increment<1>, increment<2>, increment<3>};
-  const auto launch_many = [&](int thread) {
-    int failures = 0;
-    for (int i = 0; i < 300; ++i) {
-      const lf::work work = lf::cover(1 + i).shared((thread + i) % 2 * large_shared_bytes());
-      const auto kernel = kernels[(thread + i) % 3];
-      if (!lf::try_launch(kernel, work, cudaStreamPerThread, counter.data()).ok()) ++failures;
-    }
-    return failures + (cudaStreamSynchronize(cudaStreamPerThread) == cudaSuccess ? 0 : 1);
-  };
-  CHECK(in_threads(32, launch_many) == 0);
+  CHECK(in_threads(32, [&](int thread) {
+          int failures = 0;
+          // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions)
+          for (int i = 0; i < 300; ++i) {
+            const lf::work work = lf::cover(1 + i).shared((thread + i) % 2 * large_shared_bytes());
+            failures +=
+                lf::try_launch(kernels[(thread + i) % 3], work, cudaStreamPerThread, counter.data())
+                        .ok()
+                    ? 0
+                    : 1;
+          }
+          return failures + (cudaStreamSynchronize(cudaStreamPerThread) == cudaSuccess ? 0 : 1);
+        }) == 0);
   CHECK(counter.to_host()[0] == 32 * 300);
 }
 
@@ -95,16 +98,18 @@ TEST_CASE("ten million launches with changing sizes and shared bytes take no mor
   for (cudaStream_t& stream : streams)
     support::check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
   const auto run = [&](int first, int end) {
-    const auto launch_many = [&](int thread) {
-      cudaStream_t stream = streams[static_cast<std::size_t>(thread)];
-      int failures = 0;
-      for (int i = first + thread; i < end; i += threads) {
-        const lf::work work = lf::cover(1 + i % 1009).shared(i % 4099);
-        if (!lf::try_launch(increment<4>, work, stream, counter.data()).ok()) ++failures;
-      }
-      return failures;
-    };
-    CHECK(in_threads(threads, launch_many) == 0);
+    CHECK(in_threads(threads, [&](int thread) {
+            int failures = 0;
+            for (int i = first + thread; i < end; i += threads) {
+              const lf::work work = lf::cover(1 + i % 1009).shared(i % 4099);
+              failures += lf::try_launch(increment<4>, work,
+                                         streams[static_cast<std::size_t>(thread)], counter.data())
+                                  .ok()
+                              ? 0
+                              : 1;
+            }
+            return failures;
+          }) == 0);
     REQUIRE(counter.to_host()[0] == end);
   };
   run(0, 200000);

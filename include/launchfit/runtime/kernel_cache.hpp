@@ -25,7 +25,8 @@ struct kernel_key : plan_owner {
 
 /// Nothing here depends on a launch's size, so the cache is as large as the program's kernels.
 struct kernel_entry {
-  kernel_key key;
+  // NOLINTNEXTLINE(readability-redundant-member-init)
+  kernel_key key{};
   kernel_entry* next = nullptr;
 
   /// The dynamic shared bytes that the driver is known to accept.

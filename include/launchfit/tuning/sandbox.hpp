@@ -163,8 +163,9 @@ class sandbox {
   status for_all(Call call) {
     const pending_error_guard guarded;
     cudaError_t code = cudaSuccess;
-    for (auto each = buffers_.begin(); code == cudaSuccess && each != buffers_.end(); ++each) {
-      code = guarded(call(*each));
+    // NOLINTNEXTLINE(misc-const-correctness): some calls change it.
+    for (guarded_buffer& each : buffers_) {
+      if (code == cudaSuccess) code = guarded(call(each));
     }
     if (code == cudaSuccess) code = wait_for(stream_);
     return code == cudaSuccess ? status() : cuda_failure("verify cannot copy its buffers", code);

@@ -19,8 +19,9 @@ inline status check_buffers(const std::vector<buffer>& buffers) {
     if (facts.data == nullptr) return refuse(i, "is null");
     if (facts.count <= 0 || facts.count > (std::int64_t{1} << 40))
       return refuse(i, "must have 1 to 2^40 elements");
-    const bool usable_tolerance = facts.relative >= 0 && facts.absolute >= 0;
-    if (!usable_tolerance) return refuse(i, "has a tolerance that is negative or NaN");
+    // NOLINTNEXTLINE(readability-simplify-boolean-expr)
+    if (!(facts.relative >= 0 && facts.absolute >= 0))
+      return refuse(i, "has a tolerance that is negative or NaN");
     for (std::size_t other = 0; other < buffers.size(); ++other) {
       if (other != i && guarded_buffer(facts_of(buffers[other])).holds(facts.data)) {
         return refuse(i, "overlaps another; list each piece of memory once");
@@ -49,8 +50,9 @@ inline std::string advice_for(const request& work, trial::kind_type tried, findi
     case trial::larger_block:
       return text({"If a shared array is sized for ", passed.count(),
                    " threads, declare .max_block(", passed.count(),
-                   "), or size it with .shared_per_thread(). ",
-                   "If it assumes one block size, pin that with .block()."});
+                   // NOLINTNEXTLINE(bugprone-suspicious-missing-comma)
+                   "), or size it with .shared_per_thread(). If it assumes one block size, pin "
+                   "that with .block()."});
     case trial::other_layout:
       return text({"As many threads worked as ", passed,
                    ", so it assumes the block's layout: declare .block_x() or .block()."});
@@ -118,10 +120,10 @@ inline result<int> verify_work(any_kernel kernel, const work& what,
   sandbox box(kernel, stream, arguments);
   outcome = box.set_up(buffers);
   if (!outcome.ok()) return outcome;
+  // NOLINTNEXTLINE(misc-const-correctness)
   result<int> runs = run_trials(*entry, request_of(what), stream, box);
   outcome = box.reset();
-  if (runs.ok() && !outcome.ok()) return outcome;
-  return runs;
+  return runs.ok() && !outcome.ok() ? result<int>(outcome) : runs;
 }
 
 template <class... Arguments>
