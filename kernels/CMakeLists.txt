@@ -1,4 +1,6 @@
-add_library(launchfit_kernels STATIC upsample/upsample.cu upsample/arguments.cpp)
+add_library(launchfit_kernels STATIC
+  gemm/arguments.cpp gemm/gemm.cpp gemm/hopper.cu gemm/register_tiled.cu gemm/tensor_core.cu
+  gemm/tune.cpp upsample/arguments.cpp upsample/upsample.cu)
 add_library(launchfit::kernels ALIAS launchfit_kernels)
 target_link_libraries(launchfit_kernels PUBLIC launchfit::launchfit)
 target_include_directories(launchfit_kernels
@@ -19,6 +21,14 @@ if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 11)
   if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8)
     set_target_properties(launchfit_kernels PROPERTIES CUDA_STANDARD 17)
   endif()
+endif()
+
+# wgmma exists only in sm_90a code. A build that may be for sm_90 gets it on top of its own.
+if(CMAKE_CUDA_COMPILER_ID STREQUAL NVIDIA AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.5
+   AND (NOT CMAKE_CUDA_ARCHITECTURES OR CMAKE_CUDA_ARCHITECTURES MATCHES "90|native|all"))
+  set(hopper_flags -gencode=arch=compute_90a,code=sm_90a)
+  set_source_files_properties(gemm/hopper.cu PROPERTIES COMPILE_OPTIONS ${hopper_flags})
+  set_target_properties(launchfit_kernels PROPERTIES LAUNCHFIT_HOPPER_FLAGS ${hopper_flags})
 endif()
 
 # A parent project that uses only the headers does not pay for compiling these.

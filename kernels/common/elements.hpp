@@ -56,7 +56,11 @@ struct pack {
   template <bool Once = false>
   __device__ static pack load(const T* from) {
     const auto* const whole = reinterpret_cast<const bits_of<sizeof(T) * Width>*>(from);
-    const auto bits = Once ? __ldcs(whole) : __ldg(whole);
+    return widened(Once ? __ldcs(whole) : __ldg(whole));
+  }
+
+  /// From the elements as memory holds them.
+  __device__ static pack widened(const bits_of<sizeof(T) * Width> bits) {
     T stored[Width];
     memcpy(static_cast<void*>(stored), &bits, sizeof bits);
     pack loaded;

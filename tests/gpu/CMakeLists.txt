@@ -1,5 +1,5 @@
 launchfit_tests(gpu
-  SOURCES coverage_test.cu occupancy_test.cu process_test.cu resources_test.cu
+  SOURCES coverage_test.cu occupancy_test.cu process_test.cu resources_test.cu tune_test.cu
           build_modes_test.cu debug_build.cu per_thread_stream.cu
           checks_test.cu verify_test.cu versions_test.cpp
   LINK launchfit::kernels Threads::Threads ${CMAKE_DL_LIBS} gpu_foreign_code)

@@ -1,13 +1,16 @@
 // The element types on the host.
 #pragma once
 
+#include <cuda_fp16.h>
+
 #include <cmath>
+#include <launchfit/kernels/element_types.hpp>
 #include <vector>
 
-#include "kernels/common/elements.hpp"
 #include "tests/gpu/harness.hpp"
 
 #if LAUNCHFIT_HAS_BFLOAT16
+#include <cuda_bf16.h>
 #define ELEMENT_TYPES float, double, __half, __nv_bfloat16
 #else
 #define ELEMENT_TYPES float, double, __half

@@ -4,6 +4,13 @@ if(CUDAToolkit_VERSION VERSION_LESS 12.5)
   return()
 endif()
 
+set(fake_sources fake_cuda.cpp fake_driver.cpp fake_events.cpp fake_memory.cpp)
+add_library(fake_cuda OBJECT ${fake_sources})
+target_link_libraries(fake_cuda PUBLIC launchfit::launchfit Threads::Threads)
+target_include_directories(fake_cuda PRIVATE ${PROJECT_SOURCE_DIR})
+target_include_directories(fake_cuda SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
+launchfit_configure(fake_cuda 14)
+
 include(CheckCXXSourceRuns)
 option(LAUNCHFIT_REQUIRE_SANITIZERS "Fail, rather than skip, where a sanitizer cannot run" OFF)
 
@@ -23,7 +30,8 @@ function(add_runtime_tests group sanitizers)
   launchfit_tests(${group}
     SOURCES arguments_test.cpp cache_test.cpp environment_test.cpp errors_test.cpp
             first_fit_test.cpp launch_test.cpp other_modes.cpp shared_memory_test.cpp
-            fake_cuda.cpp fake_driver.cpp fake_memory.cpp ${ARGN}
+            tune_test.cpp tuning_file_test.cpp
+            ${fake_sources} ${ARGN}
     LINK Threads::Threads)
   target_include_directories(${group}_tests SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
   # Without inlining, the linker gets every chance to merge copies that must stay apart.
@@ -36,6 +44,9 @@ function(add_runtime_tests group sanitizers)
   launchfit_fresh_test(${group} logging FAKE_LAUNCHFIT_LOG=1)
   launchfit_fresh_test(${group} load-and-exit)
   launchfit_fresh_test(${group} one-gpu)
+  foreach(tag tuned-launches tuned-lists bad-entries missing-file random-entries tuning-while-launching)
+    launchfit_fresh_test(${group} ${tag} "FAKE_LAUNCHFIT_TUNING_FILE=${group} ${tag}.tuning")
+  endforeach()
 endfunction()
 
 set_source_files_properties(other_modes.cpp PROPERTIES

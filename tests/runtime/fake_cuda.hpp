@@ -70,6 +70,7 @@ struct thread_state {
   cudaError_t fail_launches = cudaSuccess;
   cudaError_t fault = cudaSuccess;  ///< The next wait finds it, and from then on everything fails.
   int waits = 0;
+  double clock_seconds = 0;  ///< What events record. Only a test's own kernels advance it.
   bool capturing = false;
   bool peer_access = false;
   bool addresses_host_memory = false;
@@ -81,6 +82,9 @@ thread_state& self();
 void start_on(int device);
 
 int shared_limit(const void* kernel);
+
+/// Not thread-safe.
+void add_driver_function(const char* name, void* address);
 
 /// A stream of a green context.
 cudaStream_t green_stream();

@@ -80,15 +80,8 @@ void* address_of(Function* function) {
   return reinterpret_cast<void*>(function);
 }
 
-}  // namespace
-
-extern "C" {
-
-cudaError_t cudaGetDriverEntryPointByVersion(const char* symbol, void** funcPtr,
-                                             unsigned int /*cudaVersion*/,
-                                             unsigned long long /*flags*/,
-                                             cudaDriverEntryPointQueryResult* /*driverStatus*/) {
-  std::map<std::string, void*> functions{
+std::map<std::string, void*>& driver_functions() {
+  static std::map<std::string, void*> functions{
       {"cuFuncGetAttribute", address_of(get_attribute)},
       {"cuFuncSetAttribute", address_of(set_attribute)},
       {"cuFuncGetName", address_of(get_name)},
@@ -97,7 +90,23 @@ cudaError_t cudaGetDriverEntryPointByVersion(const char* symbol, void** funcPtr,
       {"cuKernelGetFunction", address_of(function_of)},
       {"cuStreamGetCtx", address_of(context_of)},
       {"cuGreenCtxGetDevResource", address_of(resource_of)}};
-  *funcPtr = functions[symbol];
+  return functions;
+}
+
+}  // namespace
+
+void fake::add_driver_function(const char* name, void* address) {
+  driver_functions()[name] = address;
+}
+
+extern "C" {
+
+cudaError_t cudaGetDriverEntryPointByVersion(const char* symbol, void** funcPtr,
+                                             unsigned int /*cudaVersion*/,
+                                             unsigned long long /*flags*/,
+                                             cudaDriverEntryPointQueryResult* /*driverStatus*/) {
+  const auto found = driver_functions().find(symbol);
+  *funcPtr = found != driver_functions().end() ? found->second : nullptr;
   return cudaSuccess;
 }
 

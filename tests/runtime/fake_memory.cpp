@@ -56,6 +56,15 @@ cudaError_t cudaMemcpyAsync(void* dst, const void* src, size_t count, cudaMemcpy
   });
 }
 
+cudaError_t cudaMemcpy(void* dst, const void* src, size_t count, cudaMemcpyKind kind) {
+  return cudaMemcpyAsync(dst, src, count, kind);
+}
+
+cudaError_t cudaMemset(void* devPtr, int value, size_t count) {
+  std::memset(devPtr, value, count);
+  return cudaSuccess;
+}
+
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* ptr) {
   *attributes = {};
   const auto address = reinterpret_cast<std::uintptr_t>(ptr);
@@ -96,6 +105,8 @@ cudaError_t cudaStreamSynchronize(cudaStream_t /*stream*/) {
   return fake::api(
       [] { return self().capturing ? cudaErrorStreamCaptureUnsupported : cudaSuccess; });
 }
+
+cudaError_t cudaDeviceSynchronize() { return cudaStreamSynchronize(nullptr); }
 
 cudaError_t cudaStreamIsCapturing_ptsz(cudaStream_t stream,
                                        cudaStreamCaptureStatus* pCaptureStatus) {

@@ -29,10 +29,12 @@
 #define LAUNCHFIT_COLD __attribute__((cold, noinline))
 // Compiles everything that the function calls into one body, but for cold and other such functions.
 #define LAUNCHFIT_FLATTEN __attribute__((flatten, noinline))
+#define LAUNCHFIT_NOINLINE __attribute__((noinline))
 #else
 #define LAUNCHFIT_HIDDEN
 #define LAUNCHFIT_COLD
 #define LAUNCHFIT_FLATTEN
+#define LAUNCHFIT_NOINLINE
 #endif
 
 #if __cplusplus >= 201703L || defined(_MSC_VER) || \

@@ -10,8 +10,10 @@
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
 
-/// Completes the launch that has this block, launch modes aside.
-inline decision try_block(const kernel_fit& fit, const request& work, const extents& block) {
+/// Completes the launch that has this block, launch modes aside. A strided grid gets at most
+/// `most_blocks`; at 0, the policy chooses.
+inline decision complete_block(const kernel_fit& fit, const request& work, const extents& block,
+                               std::int64_t most_blocks = 0) {
   decision shape;
   shape.block = narrow(block);
   shape.refused = check_threads(fit, work, block);
@@ -31,15 +33,20 @@ inline decision try_block(const kernel_fit& fit, const request& work, const exte
   if (!shape.refused) shape.refused = size_grid_axis(work, 1, block.y, wave, grid.y);
   if (!shape.refused) shape.refused = size_grid_axis(work, 2, block.z, wave, grid.z);
   if (!shape.refused && work.kind == work_kind::strided) {
-    trim_strided_grid(work, wave, shape.shared_bytes != 0 || fit.kernel.static_shared != 0, grid);
+    const bool uses_shared = shape.shared_bytes != 0 || fit.kernel.static_shared != 0;
+    if (most_blocks == 0) {
+      trim_strided_grid(work, wave, uses_shared, grid);
+    } else {
+      shrink_strided_grid(work, most_blocks, grid);
+    }
   }
   shape.grid = narrow(grid);
   return shape;
 }
 
 inline decision try_block(const kernel_fit& fit, const request& work, const extents& block,
-                          const stream_capacity* stream) {
-  const decision shape = try_block(fit, work, block);
+                          const stream_capacity* stream, std::int64_t most_blocks = 0) {
+  const decision shape = complete_block(fit, work, block, most_blocks);
   return shape.refused || !has_modes(fit, work) ? shape : apply_modes(fit, work, stream, shape);
 }
 
@@ -78,7 +85,7 @@ decision try_plain(const kernel_fit& fit, const request& work) {
   plain.rank = Rank;
   plain.wide_index = work.wide_index;
   plain.size = {work.size.x, Rank == 1 ? 1 : work.size.y};
-  return try_block(fit, plain, preferred_block(fit, plain));
+  return complete_block(fit, plain, preferred_block(fit, plain));
 }
 
 inline bool is_plain(const kernel_fit& fit, const request& work) {

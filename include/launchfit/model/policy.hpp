@@ -79,6 +79,19 @@ inline extents preferred_block(const kernel_fit& fit, const request& work) {
   return block_of(work, threads);
 }
 
+/// Shrinks a strided grid to at most `budget` blocks, as far as the work's own axes allow.
+inline void shrink_strided_grid(const request& work, std::int64_t budget, extents& grid) {
+  if (work.rank == 1) {
+    const std::int64_t layers = grid.y * grid.z;
+    grid.x = smaller(grid.x, layers == 1 ? budget : ceil_div(budget, layers));
+    return;
+  }
+  grid.x = smaller(grid.x, budget);
+  budget /= grid.x;
+  grid.y = smaller(grid.y, budget);
+  grid.z = smaller(grid.z, budget / grid.y);
+}
+
 /// 4. Shrinks a grid that has a thread for every item. Several waves even out slow blocks, as long
 /// as each thread keeps a few items. A kernel with shared memory usually pays once per block, for
 /// set-up or a final atomic, so it gets at most one wave, and less if it has few items.
@@ -90,17 +103,7 @@ inline void trim_strided_grid(const request& work, std::int64_t wave, bool uses_
   std::int64_t budget = uses_shared ? (wave + 3) / 4 : wave;
   if (whole <= budget) return;
   while (budget < most && 2 * budget * items_per_thread <= whole) budget *= 2;
-  budget = smaller(budget, most);
-
-  if (work.rank == 1) {
-    const std::int64_t layers = grid.y * grid.z;
-    grid.x = smaller(grid.x, layers == 1 ? budget : ceil_div(budget, layers));
-    return;
-  }
-  grid.x = smaller(grid.x, budget);
-  budget /= grid.x;
-  grid.y = smaller(grid.y, budget);
-  grid.z = smaller(grid.z, budget / grid.y);
+  shrink_strided_grid(work, smaller(budget, most), grid);
 }
 
 }  // namespace detail

@@ -34,6 +34,7 @@ enum class reason {
   earlier_error,        ///< LAUNCHFIT_CHECK: an error was pending in cudaGetLastError.
   kernel_fault,         ///< LAUNCHFIT_CHECK: this launch faulted.
   wrong_work,           ///< verify: the kernel is not right in every shape that its work permits.
+  tuning_file,          ///< tune: there is no tuning file, or it cannot be written.
 };
 
 /// The enumerator's name, such as "registers".
@@ -63,6 +64,7 @@ inline const char* to_string(reason code) {
     case reason::earlier_error: return "earlier_error";
     case reason::kernel_fault: return "kernel_fault";
     case reason::wrong_work: return "wrong_work";
+    case reason::tuning_file: return "tuning_file";
   }
   return "unknown";
 }

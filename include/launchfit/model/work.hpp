@@ -132,7 +132,7 @@ class work {
     return next;
   }
 
-  /// The kernel's name in messages. It is not copied, and must outlive this work and its plans.
+  /// The kernel's name in messages and tuning files. It must outlive this work and its plans.
   LAUNCHFIT_NODISCARD work named(const char* name) const {
     work next = *this;
     next.request_.name = name;

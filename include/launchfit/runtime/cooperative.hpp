@@ -63,7 +63,7 @@ LAUNCHFIT_COLD inline decision decide_cooperatively(kernel_entry& entry, const r
   return decide(entry.fit, work, &capacity);
 }
 
-inline decision decide_in_stream(kernel_entry& entry, const request& work, cudaStream_t stream) {
+inline decision decide_by_policy(kernel_entry& entry, const request& work, cudaStream_t stream) {
   return work.modes.cooperative ? decide_cooperatively(entry, work, stream)
                                 : decide(entry.fit, work);
 }

@@ -13,6 +13,7 @@ struct settings {
   std::string emulate;  ///< A profile's name, or empty.
   bool log;
   bool check;
+  std::string tuning_file;  ///< A path, or empty.
 };
 
 /// Unset, empty and "0" all read as empty.
@@ -23,9 +24,9 @@ inline std::string read_variable(const char* name) {
 
 LAUNCHFIT_COLD inline const settings& environment() {
   // Never destroyed, so that static destructors may still launch.
-  static const auto* const values =
-      new settings{read_variable("LAUNCHFIT_EMULATE"), !read_variable("LAUNCHFIT_LOG").empty(),
-                   !read_variable("LAUNCHFIT_CHECK").empty()};
+  static const auto* const values = new settings{
+      read_variable("LAUNCHFIT_EMULATE"), !read_variable("LAUNCHFIT_LOG").empty(),
+      !read_variable("LAUNCHFIT_CHECK").empty(), read_variable("LAUNCHFIT_TUNING_FILE")};
   return *values;
 }
 

@@ -35,6 +35,7 @@ struct kernel_entry {
   int shared_ceiling = 0;
 
   bool watched = false;  ///< By LAUNCHFIT_LOG or LAUNCHFIT_CHECK.
+  bool tuned = false;    ///< Whether there is a LAUNCHFIT_TUNING_FILE to consult.
   kernel_calls calls = calls_of<runtime_calls>();
   kernel_fit fit;
   std::string name;
@@ -140,6 +141,7 @@ LAUNCHFIT_COLD inline kernel_entry* add_kernel(const kernel_key& key, const kern
   entry->shared_ceiling =
       gpu.real.shared_bytes_opt_in - static_cast<int>(report.attributes.sharedSizeBytes);
   entry->watched = environment().log || environment().check;
+  entry->tuned = !environment().tuning_file.empty();
   return kernel_cache().insert(std::move(entry));
 }
 

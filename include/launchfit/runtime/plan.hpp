@@ -3,8 +3,8 @@
 
 #include <launchfit/model/plan.hpp>
 #include <launchfit/runtime/any_kernel.hpp>
-#include <launchfit/runtime/cooperative.hpp>
 #include <launchfit/runtime/log.hpp>
+#include <launchfit/runtime/tuned_shapes.hpp>
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
@@ -39,9 +39,9 @@ inline bool prepare(kernel_entry& entry, const request& work, const decision& sh
   return true;
 }
 
-/// Whether the shape is all there is to work out: no shared memory, mode, log or check.
+/// Whether the shape is all there is to work out: no shared memory, mode, log, check or tuning.
 inline bool takes_shortcut(const kernel_entry& entry, const request& work) {
-  return is_plain(entry.fit, work) && !entry.watched;
+  return is_plain(entry.fit, work) && !entry.watched && !entry.tuned;
 }
 
 LAUNCHFIT_FLATTEN inline launch_plan plan_in_full(kernel_entry& entry, const request& work,

@@ -1,0 +1,56 @@
+// The shapes that `tune` times.
+#pragma once
+
+#include <launchfit/model/tuned_choice.hpp>
+#include <vector>
+
+LAUNCHFIT_BEGIN_NAMESPACE
+namespace detail {
+
+struct candidate {
+  tuned_choice choice;
+  decision shape;
+};
+
+/// The policy's shape and then every other permitted block that fits. Strided work gets each with a
+/// thread per item, and with grids in steps of a half or a third, from half a block per SM to 256
+/// waves. Empty if nothing fits.
+inline std::vector<candidate> candidates_for(const kernel_fit& fit, const request& work,
+                                             const stream_capacity* stream) {
+  const decision untuned = decide(fit, work, stream);
+  if (untuned.refused) return {};
+  const bool strided = work.kind == work_kind::strided;
+  const decision whole = try_choice(fit, work, stream, {untuned.block});
+  const bool trimmed = strided && whole.grid != untuned.grid;
+  std::vector<candidate> all{
+      {{untuned.block, trimmed ? untuned.grid.count() : any_blocks}, untuned}};
+
+  const auto add_block = [&](const extents& block) {
+    const decision largest = try_choice(fit, work, stream, {narrow(block)});
+    if (largest.refused) return;
+    dims last_grid{0, 0, 0};
+    const auto add = [&](std::int64_t most_blocks) {
+      const tuned_choice choice{largest.block, most_blocks};
+      const decision shape = try_choice(fit, work, stream, choice);
+      const bool is_untuned = shape.block == untuned.block && shape.grid == untuned.grid;
+      if (!shape.refused && !is_untuned && shape.grid != last_grid) all.push_back({choice, shape});
+      last_grid = shape.grid;
+    };
+    add(any_blocks);
+    const std::int64_t wave = std::int64_t{largest.blocks_per_sm} * fit.gpu.sm_count;
+    for (int halvings = 0; strided && halvings <= 14; ++halvings) {
+      for (const std::int64_t most : {(256 * wave) >> halvings, (192 * wave) >> halvings}) {
+        if (2 * most >= fit.gpu.sm_count && most > 0 && most < largest.grid.count()) add(most);
+      }
+    }
+  };
+  if (work.block_is_pinned()) {
+    add_block(work.block);
+  } else {
+    for_each_permitted_block(fit, work, add_block);
+  }
+  return all;
+}
+
+}  // namespace detail
+LAUNCHFIT_END_NAMESPACE

@@ -1,0 +1,90 @@
+// One act of tuning, whatever is tuned: check the file, race the candidates, store the winner.
+#pragma once
+
+#include <cmath>
+#include <launchfit/runtime/checked_launch.hpp>
+#include <launchfit/tuning/file.hpp>
+#include <launchfit/tuning/race.hpp>
+
+LAUNCHFIT_BEGIN_NAMESPACE
+namespace detail {
+LAUNCHFIT_BEGIN_RUNTIME
+
+/// A line of the file, and what launches look it up by.
+struct tuning_record {
+  tuning_hash hash;
+  tuning_key key;
+  tuned_choice choice;
+};
+
+struct contestant {
+  int index;
+  launch_plan plan;
+  std::vector<tuning_record> records;  ///< What to store if it wins.
+};
+
+/// Makes this process's launches use an entry that was stored after they read the file.
+inline void adopt(tuning_hash hash, const tuning_entry& entry) {
+  // Another thread may be reading the entry that this one replaces, so all are kept.
+  struct kept_entry {
+    tuning_entry entry;
+    const kept_entry* earlier;
+  };
+  static std::atomic<const kept_entry*> latest{nullptr};
+  auto* const kept = new kept_entry{entry, nullptr};
+  kept->earlier = latest.exchange(kept);
+  add_slot(hash, &kept->entry).entry.store(&kept->entry, std::memory_order_release);
+}
+
+inline status store_winner(const std::string& path, const contestant& winner,
+                           const tuning_result& times) {
+  const std::string remark = text({std::llround(1e9 * times.seconds), " ns, untuned ",
+                                   std::llround(1e9 * times.untuned_seconds), " ns"});
+  std::vector<tuning_entry> entries;
+  entries.reserve(winner.records.size());
+  for (const tuning_record& record : winner.records) {
+    const std::string which = record.choice.variant < 0 ? "" : escaped(winner.plan.name) + ", ";
+    entries.push_back({escaped(record.key), record.choice, which + remark});
+  }
+  status stored = store_entries(path, entries);
+  if (stored.ok() && has_tuning_file() && is_same_file(path, environment().tuning_file)) {
+    for (std::size_t i = 0; i < entries.size(); ++i) adopt(winner.records[i].hash, entries[i]);
+  }
+  return stored;
+}
+
+inline std::string tuning_path(const tuning_options& options) {
+  return options.file.empty() ? environment().tuning_file : options.file;
+}
+
+/// What would stop tuning, found before any time is spent on it. It creates a missing file.
+inline status prepare_contest(const tuning_options& options, cudaStream_t stream) {
+  if (is_capturing(stream))
+    return {reason::invalid_argument, "tune: the stream is being captured."};
+  if (tuning_path(options).empty()) {
+    return {reason::tuning_file,
+            "tune has nowhere to store its result.\n"
+            "Set LAUNCHFIT_TUNING_FILE, or name a file in the options."};
+  }
+  return store_entries(tuning_path(options), {});
+}
+
+/// The first contestant is what would launch without tuning.
+inline result<tuning_result> hold_contest(const std::vector<contestant>& field,
+                                          const std::function<status(const contestant&)>& run,
+                                          const tuning_options& options, cudaStream_t stream) {
+  race heats(field.size(), [&](std::size_t i) { return run(field[i]); }, options.reset, stream);
+  const result<std::size_t> won = heats.decide();
+  if (!won.ok()) return status(won);
+
+  const contestant& winner = field[*won];
+  const tuning_result outcome{winner.index, winner.plan, heats.seconds(*won), heats.seconds(0),
+                              static_cast<int>(field.size())};
+  status stored = store_winner(tuning_path(options), winner, outcome);
+  if (!stored.ok()) return stored;
+  return outcome;
+}
+
+LAUNCHFIT_END_RUNTIME
+}  // namespace detail
+LAUNCHFIT_END_NAMESPACE

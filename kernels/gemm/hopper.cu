@@ -1,0 +1,92 @@
+#include "kernels/gemm/variant.hpp"
+
+#if LAUNCHFIT_HAS_TENSOR_MAPS
+#include "kernels/gemm/hopper.hpp"
+
+LAUNCHFIT_BEGIN_NAMESPACE
+namespace detail {
+namespace {
+
+/// Describes `lines` lines of `length` 16-bit elements in each matrix, in boxes of `box_lines`.
+template <class T>
+CUresult encode_map(CUtensorMap& map, const matrices<T>& all, std::int64_t length,
+                    std::int64_t lines, std::int64_t batch, unsigned box_lines) {
+  static auto* const encode =
+      driver_function<decltype(cuTensorMapEncodeTiled)>("cuTensorMapEncodeTiled", 12000);
+  if (encode == nullptr) return CUDA_ERROR_NOT_SUPPORTED;
+
+  const auto wide = [](std::int64_t count) { return static_cast<cuuint64_t>(count); };
+  const bool single = all.stride == 0;
+  const cuuint64_t sizes[] = {wide(length), wide(lines), wide(single ? 1 : batch)};
+  const cuuint64_t step_bytes[] = {wide(2 * all.ld), wide(2 * (single ? all.ld : all.stride))};
+  const cuuint32_t box[] = {panel_side, box_lines, 1};
+  const cuuint32_t every_element[] = {1, 1, 1};
+  return encode(&map, CU_TENSOR_MAP_DATA_TYPE_UINT16, 3,
+                const_cast<std::remove_const_t<T>*>(all.data), sizes, step_bytes, box,
+                every_element, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
+                CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+}
+
+template <class T>
+CUresult encode_maps(hopper_job<T>& whole) {
+  const gemm_job<T>& job = whole.product;
+  const auto encode_input = [&](CUtensorMap& map, const operand<T>& side) {
+    return side.k_contiguous ? encode_map(map, side, job.k, side.extent, job.batch, panel_side)
+                             : encode_map(map, side, side.extent, job.k, job.batch, panel_side);
+  };
+  CUresult code = encode_input(whole.a, job.a);
+  if (code == CUDA_SUCCESS) code = encode_input(whole.b, job.b);
+  if (code != CUDA_SUCCESS) return code;
+  return encode_map(whole.c, job.c, job.a.extent, job.b.extent, job.batch, strip_columns);
+}
+
+template <class T>
+status submit_with_maps(const void* kernel, const launch_plan& plan, gemm_job<T> job,
+                        cudaStream_t stream) {
+  hopper_job<T> whole{};
+  whole.product = job;
+  CUresult code = encode_maps(whole);
+  // The runtime gives a thread its context at the first call that needs one; the driver does not.
+  if (code == CUDA_ERROR_INVALID_CONTEXT) {
+    const pending_error_guard guarded;
+    if (guarded(cudaSetDevice(plan.owner.device)) == cudaSuccess) code = encode_maps(whole);
+  }
+  if (code != CUDA_SUCCESS) {
+    return cuda_failure("gemm cannot describe its matrices to the copy engine",
+                        static_cast<cudaError_t>(code));
+  }
+  void* arguments[] = {&whole};
+  return try_launch(kernel, plan, stream, arguments);
+}
+
+template <class T, int... Sizes>
+gemm_variant<T> paired(const char* name, int rate) {
+  using tile = hopper_tile<Sizes...>;
+  return {name,
+          kernel_handle(gemm_on_hopper<T, tile>).address(),
+          tile::rows,
+          tile::columns,
+          tile::threads,
+          sizeof(hopper_memory<tile>),
+          90,
+          gemm_needs::tensor_maps,
+          rate,
+          submit_with_maps<T>};
+}
+
+}  // namespace
+
+template <class T>
+gemm_variants<T> hopper_variants() {
+  return {paired<T, 256, 128, 4>("gemm_hopper_256x128", 1900),
+          paired<T, 192, 128, 4>("gemm_hopper_192x128", 1800),
+          paired<T, 128, 128, 6>("gemm_hopper_128x128", 1600),
+          paired<T, 128, 64, 8>("gemm_hopper_128x64", 1200)};
+}
+
+template gemm_variants<__half> hopper_variants();
+template gemm_variants<__nv_bfloat16> hopper_variants();
+
+}  // namespace detail
+LAUNCHFIT_END_NAMESPACE
+#endif

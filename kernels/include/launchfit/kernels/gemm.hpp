@@ -1,0 +1,83 @@
+// Matrix multiplication, as in BLAS. Link to launchfit::kernels.
+#pragma once
+
+#include <cstdint>
+#include <launchfit/kernels/element_types.hpp>
+#include <launchfit/model/status.hpp>
+
+LAUNCHFIT_BEGIN_NAMESPACE
+
+enum class transpose { no, yes };
+
+/// op(A) is m x k, op(B) is k x n, and C is m x n.
+struct gemm_shape {
+  transpose op_a = transpose::no;
+  transpose op_b = transpose::no;
+  std::int64_t m = 0;
+  std::int64_t n = 0;
+  std::int64_t k = 0;
+  std::int64_t batch = 1;
+};
+
+namespace detail {
+
+/// A batch of column-major matrices. Both distances are in elements.
+template <class T>
+struct matrices {
+  T* data;
+  std::int64_t ld;
+  std::int64_t stride;
+};
+
+template <class T>
+struct gemm_arguments {
+  using const_pointer = const T*;
+
+  gemm_shape shape;
+  real_of<T> alpha;
+  matrices<const T> a;
+  matrices<const T> b;
+  real_of<T> beta;
+  matrices<T> c;
+};
+
+template <class T>
+status run_gemm(const gemm_arguments<T>& arguments, cudaStream_t stream);
+
+/// The type comes from C alone, so that A and B may be `nullptr`.
+template <class T>
+using input_of = typename gemm_arguments<T>::const_pointer;
+
+}  // namespace detail
+
+LAUNCHFIT_BEGIN_RUNTIME
+
+/// `gemm` on each of `batch` triples. A stride is the distance in elements from one matrix to the
+/// next, and 0 for an A or a B that all share.
+template <class T>
+LAUNCHFIT_NODISCARD status gemm_strided_batched(
+    transpose op_a, transpose op_b, std::int64_t m, std::int64_t n, std::int64_t k,
+    detail::real_of<T> alpha, detail::input_of<T> a, std::int64_t lda, std::int64_t stride_a,
+    detail::input_of<T> b, std::int64_t ldb, std::int64_t stride_b, detail::real_of<T> beta, T* c,
+    std::int64_t ldc, std::int64_t stride_c, std::int64_t batch, cudaStream_t stream = nullptr) {
+  detail::check_element_type<T>();
+  const detail::gemm_arguments<T> arguments{
+      {op_a, op_b, m, n, k, batch}, alpha, {a, lda, stride_a},
+      {b, ldb, stride_b},           beta,  {c, ldc, stride_c}};
+  return detail::run_gemm(arguments, detail::explicit_stream(stream));
+}
+
+/// C = alpha op(A) op(B) + beta C, on column-major matrices. C must not overlap A or B. If beta is
+/// 0, C is not read; if alpha or k is, A and B are not. If an argument is refused, C is untouched.
+template <class T>
+LAUNCHFIT_NODISCARD status gemm(transpose op_a, transpose op_b, std::int64_t m, std::int64_t n,
+                                std::int64_t k, detail::real_of<T> alpha, detail::input_of<T> a,
+                                std::int64_t lda, detail::input_of<T> b, std::int64_t ldb,
+                                detail::real_of<T> beta, T* c, std::int64_t ldc,
+                                cudaStream_t stream = nullptr) {
+  return gemm_strided_batched(op_a, op_b, m, n, k, alpha, a, lda, 0, b, ldb, 0, beta, c, ldc, 0, 1,
+                              stream);
+}
+
+LAUNCHFIT_END_RUNTIME
+LAUNCHFIT_END_NAMESPACE

@@ -1,0 +1,28 @@
+// Times the variants of `gemm` on one shape, and stores the fastest. Link to launchfit::kernels.
+#pragma once
+
+#include <launchfit/kernels/gemm.hpp>
+#include <launchfit/tuning/options.hpp>
+
+LAUNCHFIT_BEGIN_NAMESPACE
+namespace detail {
+
+template <class T>
+result<tuning_result> run_gemm_contest(const gemm_shape& shape, const tuning_options& options,
+                                       cudaStream_t stream);
+
+}  // namespace detail
+
+LAUNCHFIT_BEGIN_RUNTIME
+
+/// It allocates dense matrices of its own, fills them at random, and waits for the stream.
+template <class T>
+LAUNCHFIT_NODISCARD result<tuning_result> tune_gemm(const gemm_shape& shape,
+                                                    const tuning_options& options = {},
+                                                    cudaStream_t stream = nullptr) {
+  detail::check_element_type<T>();
+  return detail::run_gemm_contest<T>(shape, options, detail::explicit_stream(stream));
+}
+
+LAUNCHFIT_END_RUNTIME
+LAUNCHFIT_END_NAMESPACE

@@ -1,0 +1,91 @@
+// What the simulated GPU is too slow for, or does not have.
+#include <thread>
+
+#include "kernels/gemm/choose.hpp"
+#include "tests/gpu/capture.hpp"
+#include "tests/kernels/gemm_case.hpp"
+
+namespace {
+
+constexpr lf::transpose plain = lf::transpose::no;
+constexpr lf::transpose turned = lf::transpose::yes;
+
+}  // namespace
+
+TEMPLATE_TEST_CASE("m, n and the batch may each exceed 65,535 tiles", "", float, __half) {
+  NEED_GPU_BYTES(std::int64_t{1} << 30);
+  gemm_case<TestType>({plain, plain, 65536 * 256 + 8, 1, 1}, 1, 0, {}, {0, 8}).check_public_call();
+  gemm_case<TestType>({plain, turned, 1, 65536 * 128 + 1, 1}).check_public_call();
+  gemm_case<TestType>({plain, plain, 1, 1, 1, 70000}).check_public_call();
+  gemm_case<TestType>({plain, plain, 8, 1, 8, 70000}).check_public_call();
+}
+
+TEST_CASE("every variant reaches elements beyond 2^32") {
+  constexpr std::int64_t ld = (std::int64_t{1} << 29) + (1 << 27);
+  constexpr std::size_t count = 7 * ld + 24;
+  NEED_GPU_BYTES(2 * count);
+  // A, B and C are 8 x 8, and lie one below the other.
+  const device_buffer<__half> all(count);
+  const auto column = [&](std::int64_t j) { return all.data() + j * ld; };
+  const auto job = lf::detail::job_of<__half>({{plain, plain, 8, 8, 8},
+                                               1,
+                                               {column(0), ld, 0},
+                                               {column(0) + 8, ld, 0},
+                                               0,
+                                               {column(0) + 16, ld, 0}});
+  for (const auto& choice : gemm_choices(job, lf::device())) {
+    INFO(choice.variant->name);
+    for (int j = 0; j < 8; ++j) {
+      std::vector<double> values(24, NAN);
+      std::fill_n(values.begin(), 16, j + 1);
+      support::check(
+          cudaMemcpy(column(j), stored_as<__half>(values).data(), 48, cudaMemcpyHostToDevice));
+    }
+    require_ok(choice.submit(job, nullptr));
+    CHECK(as_doubles(all.to_host(count - 8, 8)) == std::vector<double>(8, 36 * 8));
+  }
+}
+
+TEST_CASE("each product of a chain sees the one before it, also in a graph") {
+  NEED_GPU();
+  constexpr int side = 512;
+  std::vector<double> shift(side * side);
+  for (std::size_t i = 0; i < side; ++i) shift[i * side + (i + 1) % side] = 1;
+  const device_buffer<__half> by(stored_as<__half>(shift));
+  const device_buffer<__half> even(stored_as<__half>(shift));
+  const device_buffer<__half> odd(shift.size());
+  cudaStream_t stream = nullptr;
+  support::check(cudaStreamCreate(&stream));
+  // A shift by one, applied `side` times, is the identity.
+  const auto shift_by = [&](int places) {
+    for (int i = 0; i < places; ++i) {
+      require_ok(lf::gemm(plain, plain, side, side, side, 1, by.data(), side,
+                          (i % 2 == 0 ? even : odd).data(), side, 0,
+                          (i % 2 == 0 ? odd : even).data(), side, stream));
+    }
+  };
+  captured_graph(stream, [&] { shift_by(side / 4); }).replay(2);
+  shift_by(side / 2);
+  CHECK((as_doubles(even.to_host()) == shift));
+  support::check(cudaStreamDestroy(stream));
+}
+
+TEST_CASE("gemm may be a thread's first CUDA call") {
+  NEED_GPU();
+  const gemm_case<__half> product({plain, plain, 64, 64, 64});
+  product.check_public_call();
+  product.check([](const auto& given) {
+    lf::status outcome;
+    std::thread([&] { outcome = gemm_case<__half>::call_gemm(given, nullptr); }).join();
+    return outcome;
+  });
+}
+
+#ifdef LAUNCHFIT_BUILT_FOR_SM_90A
+TEST_CASE("an sm_90 GPU loads the sm_90a code") {
+  NEED_GPU();
+  if (lf::device().sm != 90 && skipped("not an sm_90 GPU")) return;
+  for (const auto& variant : lf::detail::hopper_variants<__half>())
+    CHECK(lf::max_block(variant.kernel) == variant.threads);
+}
+#endif

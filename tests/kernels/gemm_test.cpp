@@ -1,0 +1,124 @@
+// These run on a GPU, and also on the simulated one.
+#include <launchfit/kernels/tune_gemm.hpp>
+#include <map>
+
+#include "kernels/gemm/choose.hpp"
+#include "tests/kernels/gemm_case.hpp"
+#include "tests/support/temporary_file.hpp"
+
+namespace {
+
+using lf::detail::text;
+
+constexpr lf::transpose plain = lf::transpose::no;
+constexpr lf::transpose turned = lf::transpose::yes;
+
+/// Runs every variant that suits the case and fits this GPU, and counts each one's runs.
+template <class T>
+void check_every_variant(const gemm_case<T>& product, std::map<std::string, int>& runs) {
+  const device_buffer<T> anywhere(16);
+  for (auto choice : gemm_choices(job_of(product.with_result_in(anywhere)), lf::device())) {
+    INFO(choice.variant->name);
+    // Resident blocks loop over tiles. A small grid makes them do so on a small product.
+    if (++runs[choice.variant->name] % 2 == 0 && choice.plan.modes.has_cluster())
+      choice.plan.grid.x = 2;
+    product.check([&](const auto& given) { return choice.submit(job_of(given), nullptr); });
+  }
+}
+
+template <class T>
+void check_random_cases(int count, unsigned seed) {
+  std::mt19937 random(seed);
+  const auto below = [&](unsigned end) { return static_cast<std::int64_t>(random() % end); };
+  std::map<std::string, int> runs;
+  for (int i = 0; i < count; ++i) {
+    // Every pair of transposes meets aligned and unaligned matrices. One axis at a time is long.
+    const bool aligned = i / 4 % 2 == 0;
+    const auto extent = [&](int axis) {
+      return 1 + below(i % 3 == axis ? 700 : i % 5 == 0 ? 9 : 150);
+    };
+    lf::gemm_shape shape{i % 2 == 0 ? plain : turned,
+                         i / 2 % 2 == 0 ? plain : turned,
+                         extent(0),
+                         extent(1),
+                         extent(2),
+                         i % 7 == 0 ? 3 : 1};
+    if (aligned && i % 11 != 10) shape.m = lf::detail::round_up<std::int64_t>(shape.m, 8);
+    const auto place = [&](bool may_share) {
+      const bool shared = may_share && below(3) == 0;
+      return aligned ? placement{8 * below(2), 8, 8 * below(2), shared}
+                     : placement{below(8), 1, below(4), shared};
+    };
+    const placement a = place(true);
+    const placement b = place(true);
+    const placement c = place(false);
+    const real_of<T> beta = below(2) == 0 ? 0 : -0.5F;
+    INFO(text({"case ", i, ": ", shape.m, " x ", shape.n, " x ", shape.k}));
+    check_every_variant(gemm_case<T>(shape, 1.25F, beta, a, b, c), runs);
+  }
+  const auto all_that_fit = gemm_choices(
+      lf::detail::job_of<T>(
+          {{plain, plain, 8, 8, 8}, 1, {nullptr, 8, 0}, {nullptr, 8, 0}, 0, {nullptr, 8, 0}}),
+      lf::device());
+  REQUIRE(!all_that_fit.empty());
+  for (const auto& each : all_that_fit) CHECK(runs[each.variant->name] >= count / 3);
+}
+
+}  // namespace
+
+TEMPLATE_TEST_CASE("every variant of gemm matches the reference on ragged sizes", "[sanitize]",
+                   ELEMENT_TYPES) {
+  NEED_GPU();
+  check_random_cases<TestType>(24, std::is_same<TestType, __half>::value ? 1 : 2);
+}
+
+TEMPLATE_TEST_CASE("every variant of gemm matches the reference on whole tiles", "[sanitize]",
+                   ELEMENT_TYPES) {
+  NEED_GPU();
+  std::map<std::string, int> runs;
+  check_every_variant(gemm_case<TestType>({plain, turned, 256, 128, 128}, 1, 0), runs);
+  check_every_variant(gemm_case<TestType>({turned, plain, 256, 256, 64}, -2, 1), runs);
+  // More rows of tiles than one band has.
+  check_every_variant(gemm_case<TestType>({plain, plain, 2304, 136, 8}), runs);
+  CHECK(!runs.empty());
+}
+
+TEMPLATE_TEST_CASE("gemm is right with the variant that it picks", "[choice]", ELEMENT_TYPES) {
+  NEED_GPU();
+  gemm_case<TestType>({plain, turned, 136, 72, 200}).check_public_call();
+  gemm_case<TestType>({turned, plain, 37, 130, 75, 2}, 2, 1, {1}, {3, 1, 2}, {5})
+      .check_public_call();
+}
+
+TEMPLATE_TEST_CASE("with k or alpha 0, gemm only scales C", "[sanitize]", ELEMENT_TYPES) {
+  NEED_GPU();
+  const device_buffer<TestType> c(stored_as<TestType>({2, 4}));
+  require_ok(lf::gemm(plain, plain, 2, 1, 0, NAN, nullptr, 2, nullptr, 1, 0.5F, c.data(), 2));
+  CHECK(as_doubles(c.to_host()) == std::vector<double>{1, 2});
+  for (const float beta : {0.0F, 1.0F, -3.0F})
+    gemm_case<TestType>({plain, plain, 72, 9, 16}, 0, beta).check_public_call();
+}
+
+TEST_CASE("results may lie side by side, as attention's heads do") {
+  NEED_GPU();
+  const device_buffer<float> a(std::vector<float>{1, 10});
+  const device_buffer<float> b(std::vector<float>{2, 3});
+  const device_buffer<float> c(4, 0xFF);
+  require_ok(lf::gemm_strided_batched(plain, plain, 1, 2, 1, 1, a.data(), 1, 1, b.data(), 1, 0, 0,
+                                      c.data(), 2, 1, 2));
+  CHECK(c.to_host() == std::vector<float>{2, 20, 3, 30});
+}
+
+TEST_CASE("tune_gemm times every variant, and stores one line") {
+  NEED_GPU();
+  const temporary_file file;
+  const auto best = lf::tune_gemm<double>({turned, plain, 40, 30, 20, 2}, {file.path(), {}});
+  require_ok(best);
+  CHECK(best->candidates == 2);
+  CHECK_THAT(contents_of(file.path()), contains("| gemm<double> | r"));
+  CHECK_THAT(contents_of(file.path()),
+             contains("| TN aligned inputs | 48 x 32 x 24, batch 2 | variant "));
+  CHECK_THAT(contents_of(file.path()), contains(best->plan.name));
+  check_refused(lf::tune_gemm<float>({plain, plain, 4, 0, 4}, {file.path(), {}}),
+                lf::reason::invalid_argument, {"positive"});
+}

@@ -1,0 +1,61 @@
+// What nvcc gives device code, as far as the matrix kernels use it.
+#pragma once
+
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#include <cuda_runtime.h>
+#include <math.h>  // NOLINT(modernize-deprecated-headers): for the global overloads.
+
+#include <algorithm>
+
+#include "tests/simulated/scheduler.hpp"
+
+// NOLINTBEGIN(bugprone-reserved-identifier): CUDA's names.
+#undef __launch_bounds__
+#define __launch_bounds__(...)
+#undef __grid_constant__
+#define __grid_constant__
+
+using std::max;
+using std::min;
+
+inline void __syncthreads() { simulated::synchronise(simulated::scope::block); }
+inline void __syncwarp() { simulated::synchronise(simulated::scope::warp); }
+
+/// Only for a value that all lanes share.
+inline int __shfl_sync(unsigned /*lanes*/, int value, int /*from*/) { return value; }
+
+inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift) {
+  return static_cast<unsigned>((std::uint64_t{high} << 32U | low) >> shift % 32);
+}
+
+template <class T>
+T __ldg(const T* from) {
+  simulated::check_global(from, sizeof(T), sizeof(T));
+  return *from;
+}
+
+template <class T>
+T __ldcs(const T* from) {
+  return __ldg(from);
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+namespace simulated {
+
+/// A table, since the host converts 16-bit floats in software.
+template <class T>
+float value_at(const void* element) {
+  static const std::vector<float> values = [] {
+    std::vector<float> all(65536);
+    for (std::size_t bits = 0; bits < all.size(); ++bits) {
+      T value;
+      memcpy(static_cast<void*>(&value), &bits, 2);
+      all[bits] = static_cast<float>(value);
+    }
+    return all;
+  }();
+  return values[*static_cast<const unsigned short*>(element)];
+}
+
+}  // namespace simulated
