@@ -1,7 +1,14 @@
 launchfit_require(benchmark libbenchmark-dev LAUNCHFIT_BUILD_BENCHMARKS)
+launchfit_require(nlohmann_json nlohmann-json3-dev LAUNCHFIT_BUILD_BENCHMARKS)
 find_package(Threads REQUIRED)
 
 launchfit_executable(launchfit_bench STANDARD 14
-  SOURCES main.cpp gpu_timer.cu launch_cost.cu memory_floor.cpp upsample.cu
+  SOURCES main.cpp result_file.cpp suites.cpp gpu_timer.cu memory_floor.cu
+          gemm.cu launch_cost.cu mapped_memory.cu reductions.cu upsample.cu
           policies/design_kernels.cu policies/held_out_kernels.cu policies/policies.cpp policies/sweep.cpp
-  LINK launchfit::kernels benchmark::benchmark CUDA::cudart_static Threads::Threads)
+  LINK launchfit::kernels benchmark::benchmark nlohmann_json::nlohmann_json CUDA::cudart_static
+       Threads::Threads ${CMAKE_DL_LIBS})
+if(TARGET CUDA::cublas)
+  target_compile_definitions(launchfit_bench PRIVATE LAUNCHFIT_WITH_CUBLAS)
+  target_link_libraries(launchfit_bench PRIVATE CUDA::cublas)
+endif()

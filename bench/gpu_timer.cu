@@ -7,7 +7,7 @@ namespace bench {
 namespace {
 
 /// Several times what the host needs to queue one call.
-constexpr long long cycles_per_call = 20000;
+constexpr long long cycles_per_call = 40000;
 
 __global__ void spin(long long cycles) {
   const long long start = clock64();

@@ -141,13 +141,10 @@ void plan_cost(benchmark::State& state, bool changing, Plan plan_for) {
   report(state, "get_device_ns", median(control));
 }
 
-template <class Run>
-void add(const std::string& name, bool changing, int threads, const Run& run) {
-  const std::string full_name = name + (changing ? "/changing_n" : "/fixed_n");
-  benchmark::RegisterBenchmark(full_name.c_str(), run)
+void add(const std::string& name, bool changing, int threads, const measurement& run) {
+  add_case(name + (changing ? "/changing_n" : "/fixed_n"), run)
       ->Iterations(rounds)
-      ->Threads(threads)
-      ->UseManualTime();
+      ->Threads(threads);
 }
 
 template <class MakeWork>

@@ -1,14 +1,11 @@
 // Bilinear resampling against the memory floor: the time to copy its input and output bytes.
-#include <benchmark/benchmark.h>
-
-#include <algorithm>
 #include <launchfit/kernels/upsample.hpp>
-#include <memory>
 
+#include "bench/host_values.hpp"
 #include "bench/memory_floor.hpp"
-#include "bench/statistics.hpp"
-#include "bench/suites.hpp"
+#include "bench/summary.hpp"
 #include "bench/upsample_shapes.hpp"
+#include "kernels/upsample/reference.hpp"
 #include "support/random_fill.hpp"
 
 namespace bench {
@@ -21,50 +18,80 @@ struct upsample_case {
   upsample_shape shape;
   bool channels_last;
   bool backward;
+  int runs;
 };
 
 std::size_t count(const lf::nchw& size) { return static_cast<std::size_t>(size.count()); }
 
-template <class T>
-void measure(benchmark::State& state, const upsample_case& what, std::vector<double>& shares) {
-  const memory_floor& floor = memory_floor::shared();
-  const lf::nchw small = what.shape.input;
-  const lf::nchw large = what.shape.output();
-  const std::size_t bytes = sizeof(T) * (count(small) + count(large));
-  if (bytes > support::free_device_bytes() / 2) {
-    state.SkipWithError("too little GPU memory");
-    return;
+/// Along one axis, the source indices and weights that make up index `at` of the target.
+std::vector<std::pair<std::int64_t, double>> terms_of(std::int64_t at, std::int64_t input,
+                                                      std::int64_t output, bool backward) {
+  std::vector<std::pair<std::int64_t, double>> terms;
+  for (std::int64_t out = backward ? 0 : at; out < (backward ? output : at + 1); ++out) {
+    const reference::taps taps = reference::taps_of<float>(out, input, output, false, {});
+    for (int tap = 0; tap < 2; ++tap) {
+      if (!backward || taps.index[tap] == at)
+        terms.emplace_back(backward ? out : taps.index[tap], taps.weight[tap]);
+    }
   }
+  return terms;
+}
 
-  const support::device_buffer<T> input(count(small));
-  const support::device_buffer<T> output(count(large));
+template <class T>
+void check_samples(const upsample_case& what, const lf::tensor_view<T>& source,
+                   const lf::tensor_view<T>& target, const support::device_buffer<T>& result) {
+  const upsample_shape& shape = what.shape;
+  for (int sample = 0; sample < 8; ++sample) {
+    const std::int64_t n = sample_index(sample, target.size.n);
+    const std::int64_t c = sample_index(2 * sample, target.size.c);
+    const std::int64_t y = sample_index(3 * sample, target.size.h);
+    const std::int64_t x = sample_index(5 * sample, target.size.w);
+    const auto offset = [&](const lf::nchw& stride, std::int64_t row, std::int64_t column) {
+      return n * stride.n + c * stride.c + row * stride.h + column * stride.w;
+    };
+    double expected = 0;
+    double weights = 0;
+    for (const auto& row : terms_of(y, shape.input.h, shape.height, what.backward)) {
+      for (const auto& column : terms_of(x, shape.input.w, shape.width, what.backward)) {
+        weights += row.second * column.second;
+        expected += row.second * column.second *
+                    support::random_at(offset(source.stride, row.first, column.first));
+      }
+    }
+    check_result("an element", element_of(result, offset(target.stride, y, x)), expected,
+                 tolerance_of<T>() * std::abs(expected) + 1e-5 * (weights + 1));
+  }
+}
+
+template <class T>
+void measure(benchmark::State& state, upsample_case what, std::vector<double>& shares) {
+  const memory_floor& floor = memory_floor::shared();
+  const auto bytes = [&] {
+    return sizeof(T) * (count(what.shape.input) + count(what.shape.output()));
+  };
+  while (bytes() > memory_budget_bytes() && what.shape.input.n > 1) {
+    what.shape.input.n /= 2;
+    state.SetLabel(text({"reduced to a batch of ", what.shape.input.n}));
+  }
+  if (bytes() > memory_budget_bytes()) return state.SkipWithError("too little GPU memory");
+
+  const support::device_buffer<T> input(count(what.shape.input), 0xFF);
+  const support::device_buffer<T> output(count(what.shape.output()), 0xFF);
   support::fill_random(what.backward ? output : input);
   const auto view = what.channels_last ? lf::channels_last<T> : lf::planar<T>;
-  const lf::tensor_view<T> in = view(input.data(), small);
-  const lf::tensor_view<T> out = view(output.data(), large);
-
-  while (state.KeepRunning()) {
-    const double seconds = floor.cold_seconds([&] {
-      lf::throw_if_failed(what.backward ? lf::upsample_bilinear_backward(out, in)
-                                        : lf::upsample_bilinear(in, out));
-    });
-    state.SetIterationTime(seconds);
-    shares.push_back(static_cast<double>(bytes) / seconds / floor.bytes_per_second());
-    state.counters["share_of_floor"] = shares.back();
-  }
+  const lf::tensor_view<T> in = view(input.data(), what.shape.input);
+  const lf::tensor_view<T> out = view(output.data(), what.shape.output());
+  const auto resample = [&] {
+    lf::throw_if_failed(what.backward ? lf::upsample_bilinear_backward(out, in)
+                                      : lf::upsample_bilinear(in, out));
+  };
+  resample();
+  what.backward ? check_samples(what, out, in, input) : check_samples(what, in, out, output);
+  shares.push_back(floor.report_share(state, bytes(), resample, what.runs));
 }
 
-void summarise(benchmark::State& state, const std::vector<double>& shares) {
-  while (state.KeepRunning()) {
-  }
-  state.counters["cases"] = static_cast<double>(shares.size());
-  if (shares.empty()) return;
-  state.counters["geometric_mean"] = geometric_mean(shares);
-  state.counters["worst"] = *std::min_element(shares.begin(), shares.end());
-  state.counters["copy_GB_per_s"] = memory_floor::shared().bytes_per_second() / 1e9;
-}
-
-void register_group(const char* group, const std::vector<upsample_shape>& shapes, bool backward) {
+void register_group(const char* group, const std::vector<upsample_shape>& shapes, bool backward,
+                    int runs) {
   const std::string prefix = text({"upsample/", group, backward ? "/backward/" : "/forward/"});
   const auto shares = std::make_shared<std::vector<double>>();
   for (const upsample_shape& shape : shapes) {
@@ -75,21 +102,21 @@ void register_group(const char* group, const std::vector<upsample_shape>& shapes
                   "_to_", shape.height, "x", shape.width, half ? "/half" : "/float",
                   channels_last ? "/nhwc" : "/nchw"});
         add_single_run(name, [=](benchmark::State& state) {
-          (half ? measure<__half> : measure<float>)(state, {shape, channels_last, backward},
+          (half ? measure<__half> : measure<float>)(state, {shape, channels_last, backward, runs},
                                                     *shares);
         });
       }
     }
   }
-  add_single_run(prefix + "summary", [=](benchmark::State& state) { summarise(state, *shares); });
+  add_summary(prefix + "summary", shares, worst_is::least);
 }
 
 }  // namespace
 
-void register_upsample() {
+void register_upsample(const settings& given) {
   for (const bool backward : {false, true}) {
-    register_group("standard", standard_shapes(), backward);
-    register_group("awkward", awkward_shapes(), backward);
+    register_group("standard", standard_shapes(), backward, given.rounds());
+    register_group("awkward", awkward_shapes(), backward, given.rounds());
   }
 }
 

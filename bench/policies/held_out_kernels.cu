@@ -71,7 +71,8 @@ std::vector<workload> held_out_workloads() {
   return {{"adam_step", adam_step, strided_1d},
           {"rotate_image", rotate_image, cover_2d},
           {"fir_filter", fir_filter, strided_1d},
-          {"compact", compact, [](const problem& p) { return cover_1d(p).shared_per_thread(4); }}};
+          {"compact", compact, [](const problem& p) { return cover_1d(p).shared_per_thread(4); },
+           true}};
 }
 
 }  // namespace bench

@@ -5,10 +5,13 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <launchfit/tuning/tune.hpp>
 
+#include "bench/emulation.hpp"
 #include "bench/gpu_timer.hpp"
 #include "bench/statistics.hpp"
 #include "support/device_buffer.hpp"
+#include "support/temporary_file.hpp"
 
 namespace bench {
 namespace {
@@ -98,22 +101,51 @@ class sweeper {
     return shapes;
   }
 
-  std::vector<policy_result> policy_shapes() const {
-    const auto hardcoded = [&](int threads) {
-      return covering(request_.flat() ? lf::extents(threads) : lf::extents(32, threads / 32));
+  timed_shape hardcoded(int threads) const {
+    return covering(request_.flat() ? lf::extents(threads) : lf::extents(32, threads / 32));
+  }
+
+  lf::result<lf::launch_plan> plan_exactly(const timed_shape& shape) const {
+    return lf::try_plan(
+        kernel_,
+        lf::exact(shape.grid, shape.block).shared(static_cast<std::int64_t>(shape.shared_bytes)));
+  }
+
+  /// The API knows only the real GPU, so an emulated one gets its rule instead: the largest block
+  /// that keeps the most threads resident, and one wave of it.
+  timed_shape by_occupancy_api() const {
+    int grid = 0;
+    int block = 0;
+    if (!is_emulated()) {
+      support::check(cudaOccupancyMaxPotentialBlockSizeVariableSMem(
+          &grid, &block, kernel_.address(),
+          [&](int threads) { return hardcoded(threads).shared_bytes; }));
+    }
+    for (int threads = 1024; is_emulated() && threads > 0; threads -= 32) {
+      const int wave = plan_exactly(hardcoded(threads))->blocks_per_sm * lf::device().sm_count;
+      if (wave * threads <= grid * block) continue;
+      grid = wave;
+      block = threads;
+    }
+    return strided_ ? shrunk(hardcoded(block), grid) : hardcoded(block);
+  }
+
+  /// In the order of `policy_names`.
+  std::vector<policy_result> policy_shapes() {
+    const auto shape_of = [](const lf::launch_plan& plan) {
+      return timed_shape{plan.grid, plan.block, plan.shared_bytes};
     };
-    const auto shared_bytes = [&](int threads) { return hardcoded(threads).shared_bytes; };
-    int api_grid = 0;
-    int api_block = 0;
-    support::check(cudaOccupancyMaxPotentialBlockSizeVariableSMem(&api_grid, &api_block,
-                                                                  kernel_.address(), shared_bytes));
-    const timed_shape api = hardcoded(api_block);
-    const lf::launch_plan plan = lf::plan(kernel_, work_);
-    return {{"launchfit", {plan.grid, plan.block, plan.shared_bytes}},
-            {"fixed_1024", hardcoded(1024)},
-            {"fixed_512", hardcoded(512)},
-            {"fixed_256", hardcoded(256)},
-            {"occupancy_api", strided_ ? shrunk(api, api_grid) : api}};
+    const support::temporary_file file;
+    void* arguments[] = {&data_};
+    const lf::tuning_result tuned =
+        lf::tune(kernel_, work_.named("workload"), {file.path(), {}}, nullptr, arguments);
+    std::vector<policy_result> all;
+    for (const timed_shape& shape :
+         {shape_of(lf::plan(kernel_, work_)), shape_of(tuned.plan), hardcoded(1024), hardcoded(512),
+          hardcoded(256), by_occupancy_api()}) {
+      all.push_back({policy_names()[all.size()], shape});
+    }
+    return all;
   }
 
   cudaError_t enqueue(const timed_shape& shape) {
@@ -122,7 +154,9 @@ class sweeper {
                             shape.shared_bytes, nullptr);
   }
 
+  /// The real driver would accept what an emulated GPU cannot hold.
   bool accepted(const timed_shape& shape) {
+    if (is_emulated() && !plan_exactly(shape).ok()) return false;
     const cudaError_t code = enqueue(shape);
     (void)cudaGetLastError();
     return code == cudaSuccess;

@@ -27,6 +27,11 @@ struct sweep_result {
   std::vector<policy_result> policies;  ///< launchfit's comes first.
 };
 
+/// The names in `sweep_result::policies`, in their order.
+inline std::vector<std::string> policy_names() {
+  return {"launchfit", "tuned", "fixed_1024", "fixed_512", "fixed_256", "occupancy_api"};
+}
+
 sweep_result sweep(const workload& load, const problem& data);
 
 }  // namespace bench

@@ -23,6 +23,8 @@ struct workload {
   std::string name;
   void (*kernel)(problem);
   std::function<launchfit::work(const problem&)> work;
+  /// Whether all of `out` but its first word depends on the order in which blocks run.
+  bool is_unordered = false;
 };
 
 /// The kernels on whose timings the policy was designed.

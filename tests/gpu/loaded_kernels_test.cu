@@ -5,8 +5,9 @@
 #include <map>
 #include <thread>
 
+#include "support/driver.hpp"
 #include "tests/gpu/capture.hpp"
-#include "tests/gpu/driver.hpp"
+#include "tests/gpu/harness.hpp"
 
 namespace {
 

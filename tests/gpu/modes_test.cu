@@ -1,7 +1,8 @@
 #include <cooperative_groups.h>
 
+#include "support/green_context.hpp"
 #include "tests/gpu/capture.hpp"
-#include "tests/gpu/green_context.hpp"
+#include "tests/gpu/harness.hpp"
 
 #define NEED_MODE(work)                                               \
   NEED_GPU();                                                         \
@@ -99,7 +100,7 @@ TEST_CASE("a cooperative grid one block over what is resident is refused, naming
 
 TEST_CASE("in a green context a cooperative grid takes only the SMs that it has") {
   NEED_HOPPER_CODE();
-  const green_context green(8);
+  const support::green_context green(8);
   const lf::launch_plan plan = lf::plan(rotate, many(), green.stream);
   CHECK(plan.grid.count() == plan.blocks_per_sm * green.sms);
   check_rotation(many(), green.stream);

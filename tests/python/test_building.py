@@ -5,7 +5,7 @@ from programs import finish, run, start
 
 LOAD = """
 import torch, launchfit.torch
-launchfit.torch.load()
+launchfit.torch.load("interpolate")
 image = torch.empty(1, 2, 3, 4, device="meta")
 print(torch.ops.launchfit.upsample_bilinear2d(image, [5, 6], True).shape)
 """
@@ -14,7 +14,7 @@ import os, torch.utils.cpp_extension
 torch.utils.cpp_extension._run_ninja_build = lambda *_, **__: os._exit(9)
 """
 LOADED = "torch.Size([1, 2, 5, 6])"
-BUILDING = "launchfit: building its ops"
+BUILDING = "launchfit: building interpolate"
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""What the compiler sees of the ops. None of this needs a GPU."""
+"""What the compiler sees of resampling. None of this needs a GPU."""
 
 import inspect
 
@@ -13,7 +13,7 @@ from launchfit.torch import interpolate, load
 
 @pytest.fixture
 def op():
-    load()
+    load("interpolate")
     return torch.ops.launchfit.upsample_bilinear2d
 
 
@@ -38,7 +38,7 @@ import torch, launchfit.torch
 
 @torch.compile(fullgraph=True, backend="aot_eager")
 def model(image):
-    launchfit.torch.load()
+    launchfit.torch.load("interpolate")
     return torch.ops.launchfit.upsample_bilinear2d(image, [5, 6], True)
 
 print(model(torch.empty(1, 2, 3, 4, device="meta")).shape)

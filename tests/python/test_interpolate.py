@@ -154,7 +154,7 @@ def test_malformed_calls_get_pytorchs_errors(gpu, options):
 
 
 def test_the_op_takes_a_scale_of_zero_or_less_as_absent_and_refuses_nan(gpu):
-    load()
+    load("interpolate")
     op = torch.ops.launchfit.upsample_bilinear2d
     image = torch.randn(1, 3, 5, 7, device=gpu)
     assert torch.equal(op(image, [8, 9], False, 0.0, -1.0), op(image, [8, 9], False))
@@ -165,7 +165,7 @@ def test_the_op_takes_a_scale_of_zero_or_less_as_absent_and_refuses_nan(gpu):
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize("name", ["upsample_bilinear2d", "upsample_bilinear2d_backward"])
 def test_opcheck(gpu, name, layout):
-    load()
+    load("interpolate")
     image = torch.randn(2, 3, 5, 7, device=gpu).contiguous(memory_format=layout).requires_grad_()
     op = getattr(torch.ops.launchfit, name).default
     for arguments in ([[9, 4], True], [[8, 11], False, 1.6, 1.6]):

@@ -2,5 +2,6 @@
 
 from launchfit.torch._interpolate import interpolate
 from launchfit.torch._library import BuildError, load
+from launchfit.torch._matmul import matmul
 
-__all__ = ["BuildError", "interpolate", "load"]
+__all__ = ["BuildError", "interpolate", "load", "matmul"]

@@ -5,29 +5,12 @@ from numbers import Integral
 from typing import Any
 
 import torch
-from torch.autograd.forward_ad import unpack_dual
 
 # Bound now, so that a program may put our function in its place.
 from torch.nn.functional import interpolate as pytorch_interpolate
 
 from launchfit.torch._library import load
-
-_DTYPES = (torch.float32, torch.float16, torch.bfloat16, torch.float64)
-
-
-def _suits_our_op(tensor: torch.Tensor) -> bool:
-    """Subclasses, `torch.func`, forward-mode AD and `jit.trace` know only PyTorch's own op."""
-    return (
-        type(tensor) in (torch.Tensor, torch.nn.Parameter)
-        and tensor.is_cuda
-        and tensor.dtype in _DTYPES
-        and tensor.dim() == 4
-        and tensor.layout == torch.strided
-        and not tensor.is_nested
-        and not torch._C._are_functorch_transforms_active()
-        and not torch.jit.is_tracing()  # type: ignore[attr-defined,no-untyped-call]
-        and unpack_dual(tensor).tangent is None
-    )
+from launchfit.torch._tensors import suits_our_ops
 
 
 def _pair(value: object, kinds: tuple[type, ...]) -> Sequence[Any] | None:
@@ -59,7 +42,7 @@ def interpolate(
     """
     sizes: Sequence[int] | None = None
     scales: Sequence[float | None] = (None, None)
-    if mode == "bilinear" and not antialias and _suits_our_op(input):
+    if mode == "bilinear" and not antialias and suits_our_ops(input) and input.dim() == 4:
         if size is None:
             factors = _pair(scale_factor, (float, int, torch.SymFloat))
             if factors is not None:
@@ -72,7 +55,7 @@ def interpolate(
         return pytorch_interpolate(
             input, size, scale_factor, mode, align_corners, recompute_scale_factor, antialias
         )
-    load()
+    load("interpolate")
     op = torch.ops.launchfit.upsample_bilinear2d.default
     result: torch.Tensor = op(input, sizes, bool(align_corners), scales[0], scales[1])
     return result

@@ -3,10 +3,13 @@
 import hashlib
 import os
 import platform
+import re
 import shutil
 import sys
 import threading
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import torch
@@ -14,13 +17,19 @@ from filelock import FileLock
 
 from launchfit._sources import ROOT
 
-_SOURCES = (
-    Path(__file__).with_name("ops.cpp"),
-    ROOT / "kernels/upsample/arguments.cpp",
-    ROOT / "kernels/upsample/upsample.cu",
-)
+# Each op is a library of its own, so that nobody waits for one that they do not use.
+_KERNELS = {
+    "interpolate": ("upsample/arguments.cpp", "upsample/upsample.cu"),
+    "matmul": (
+        "gemm/arguments.cpp",
+        "gemm/gemm.cpp",
+        "gemm/hopper.cu",
+        "gemm/register_tiled.cu",
+        "gemm/tensor_core.cu",
+    ),
+}
 _loading = threading.Lock()
-_loaded = False
+_loaded: set[str] = set()
 
 
 class BuildError(RuntimeError):
@@ -43,16 +52,36 @@ def _architectures() -> str:
     return ";".join(f"{major}.{minor}" for major, minor in sorted(present))
 
 
-def _cached_path(architectures: str) -> Path:
+@contextmanager
+def _targeting(architectures: str) -> Iterator[None]:
+    """PyTorch takes them only from its variable. wgmma exists in 9.0a code, and not in 9.0's."""
+    before = os.environ.get("TORCH_CUDA_ARCH_LIST")
+    chosen = re.sub(r"\b9\.0(?![a+])", "9.0a", architectures)
+    os.environ["TORCH_CUDA_ARCH_LIST"] = re.sub(r"\b9\.0\+PTX|Hopper", r"9.0a;\g<0>", chosen)
+    try:
+        yield
+    finally:
+        if before is None:
+            del os.environ["TORCH_CUDA_ARCH_LIST"]
+        else:
+            os.environ["TORCH_CUDA_ARCH_LIST"] = before
+
+
+def _sources(op: str) -> list[Path]:
+    kernels = (ROOT / "kernels" / name for name in _KERNELS[op])
+    return [Path(__file__).with_name(f"{op}.cpp"), *kernels]
+
+
+def _cached_path(op: str, architectures: str) -> Path:
     """The name changes with anything that would change the library."""
     setting = (torch.__version__, torch.version.git_version, platform.machine(), architectures)
     digest = hashlib.sha256(repr((*setting, platform.libc_ver())).encode())
     headers = (path for part in ("include", "kernels") for path in (ROOT / part).rglob("*.hpp"))
-    for path in (*_SOURCES, *sorted(headers)):
+    for path in (*_sources(op), *sorted(headers)):
         digest.update(path.read_bytes())
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "torch_extensions")
     folder = Path(os.environ.get("TORCH_EXTENSIONS_DIR") or cache, "launchfit").absolute()
-    return folder / f"ops-{digest.hexdigest()[:16]}.so"
+    return folder / f"{op}-{digest.hexdigest()[:16]}.so"
 
 
 def _check_tools() -> None:
@@ -71,14 +100,14 @@ def _check_tools() -> None:
         raise BuildError(f"launchfit needs a C++ compiler to build its ops; {compiler} is missing.")
 
 
-def _build_and_load(library: Path, architectures: str) -> None:
+def _build_and_load(op: str, library: Path, architectures: str) -> None:
     """The caller holds the lock. `library` appears whole or not at all."""
     from torch.utils import cpp_extension
 
     _check_tools()
     print(
-        f"launchfit: building its ops for PyTorch {torch.__version__} and compute capability "
-        f"{architectures}. That takes about a minute, once; they are kept in {library.parent}.",
+        f"launchfit: building {op} for PyTorch {torch.__version__} and compute capability "
+        f"{architectures}. That takes about a minute, once; it is kept in {library.parent}.",
         file=sys.stderr,
         flush=True,
     )
@@ -89,7 +118,7 @@ def _build_and_load(library: Path, architectures: str) -> None:
     try:
         built = cpp_extension.load(
             f"ops_{uuid.uuid4().hex}",  # PyTorch skips a name that it has tried, even in vain.
-            [str(source) for source in _SOURCES],
+            [str(source) for source in _sources(op)],
             extra_cflags=["-O2", "-fvisibility=hidden"],
             extra_cuda_cflags=["-O2", "-Xcompiler=-fvisibility=hidden"],
             extra_include_paths=[str(ROOT / part) for part in (".", "include", "kernels/include")],
@@ -102,15 +131,16 @@ def _build_and_load(library: Path, architectures: str) -> None:
     shutil.rmtree(workshop, ignore_errors=True)
 
 
-def _load() -> None:
+def _load(op: str) -> None:
     architectures = _architectures()
-    library = _cached_path(architectures)
+    library = _cached_path(op, architectures)
     try:
         if not library.exists():
             library.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(library.with_suffix(".lock")):
                 if not library.exists():  # Another rank may have built it meanwhile.
-                    _build_and_load(library, architectures)
+                    with _targeting(architectures):
+                        _build_and_load(op, library, architectures)
                     return
         torch.ops.load_library(library)
     except OSError as failure:
@@ -121,16 +151,18 @@ def _load() -> None:
 
 
 @torch.compiler.assume_constant_result  # type: ignore[untyped-decorator]
-def load() -> None:
-    """Registers the ops as `torch.ops.launchfit`, after building them if they are not cached.
+def load(op: str | None = None) -> None:
+    """Registers "interpolate", "matmul" or both in `torch.ops.launchfit`, building if need be.
 
-    The first op does this by itself. Call it to choose the moment, or before loading an exported
-    program that uses them. Threads and processes may all call it at once.
+    An op's first call does this by itself. Call it to choose the moment, or before loading an
+    exported program that uses the ops. Threads and processes may all call it at once.
     """
-    global _loaded
-    if _loaded:
+    if op in _loaded:
         return
+    if op is not None and op not in _KERNELS:
+        raise ValueError(f"launchfit has no op {op!r}; it has {' and '.join(_KERNELS)}.")
     with _loading:
-        if not _loaded:
-            _load()
-            _loaded = True
+        for name in _KERNELS if op is None else (op,):
+            if name not in _loaded:
+                _load(name)
+                _loaded.add(name)

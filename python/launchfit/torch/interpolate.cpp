@@ -1,4 +1,4 @@
-// Registers the kernels with PyTorch's dispatcher. All of it is C++, so that a call costs about
+// Registers resampling with PyTorch's dispatcher. All of it is C++, so that a call costs about
 // what one of PyTorch's own does.
 #include <ATen/core/Tensor.h>
 #include <ATen/core/dispatch/Dispatcher.h>
@@ -157,7 +157,7 @@ void define(torch::Library& library) {
 
 }  // namespace
 
-TORCH_LIBRARY(launchfit, library) {
+TORCH_LIBRARY_FRAGMENT(launchfit, library) {
   define<direction::forward>(library);
   define<direction::backward>(library);
   library.impl(name<direction::forward>,

@@ -1,0 +1,30 @@
+// A row that sums up one figure over the cases before it.
+#pragma once
+
+#include <algorithm>
+#include <memory>
+
+#include "bench/statistics.hpp"
+#include "bench/suites.hpp"
+
+namespace bench {
+
+using figures = std::shared_ptr<std::vector<double>>;
+
+enum class worst_is { least, most };
+
+/// A figure of 0 stands for a launch that failed.
+inline void add_summary(const std::string& name, const figures& of, worst_is worst) {
+  add_single_run(name, [=](benchmark::State& state) {
+    std::vector<double> good = *of;
+    good.erase(std::remove(good.begin(), good.end(), 0.0), good.end());
+    state.counters["cases"] = static_cast<double>(of->size());
+    state.counters["failed"] = static_cast<double>(of->size() - good.size());
+    if (good.empty()) return;
+    const auto ends = std::minmax_element(good.begin(), good.end());
+    state.counters["geometric_mean"] = geometric_mean(good);
+    state.counters["worst"] = worst == worst_is::least ? *ends.first : *ends.second;
+  });
+}
+
+}  // namespace bench
