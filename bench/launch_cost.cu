@@ -10,6 +10,7 @@
 #include <atomic>
 #include <chrono>
 #include <launchfit/driver.hpp>
+#include <launchfit/tuning/tune.hpp>
 #include <random>
 #include <thread>
 #include <vector>
@@ -26,6 +27,7 @@ namespace lf = launchfit;
 constexpr int rounds = 1000;
 constexpr int launches_per_batch = 32;
 constexpr int plans_per_batch = 512;
+constexpr int usual_count = 100000;
 
 /// It is given no items, so that the GPU keeps up with the host.
 __global__ void scale(const float* in, float* out, int n) {
@@ -48,7 +50,7 @@ class spin_barrier {
 /// The item count of each call: always the same, or never the same twice running.
 class item_counts {
  public:
-  explicit item_counts(bool changing) : counts_(plans_per_batch, 100000) {
+  explicit item_counts(bool changing) : counts_(plans_per_batch, usual_count) {
     std::mt19937 random(1);
     std::uniform_int_distribution<int> any(1, 200000);
     if (changing) std::generate(counts_.begin(), counts_.end(), [&] { return any(random); });
@@ -156,7 +158,8 @@ void add_plan(const std::string& kind, bool changing, int threads, MakeWork make
 
 }  // namespace
 
-void register_launch_cost() {
+void register_launch_cost(const settings& given) {
+  if (given.is_tuned) lf::tune(scale, lf::cover(usual_count), {}, nullptr, nullptr, nullptr, 0);
   for (const int threads : {1, 8}) {
     for (const bool changing : {false, true}) {
       const auto barrier = std::make_shared<spin_barrier>();

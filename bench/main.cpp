@@ -11,6 +11,7 @@
 #include "bench/result_file.hpp"
 #include "bench/suites.hpp"
 #include "support/device_buffer.hpp"
+#include "support/temporary_file.hpp"
 
 namespace {
 
@@ -38,19 +39,22 @@ bench::settings take_settings(int& argc, char** argv) {
   given.commit = take_flag("commit", argc, argv);
   given.sweep_file = take_flag("sweep_file", argc, argv);
   given.is_long = take_flag("long", argc, argv) == "true";
+  given.is_tuned = take_flag("tuned", argc, argv) == "true";
   return given;
 }
 
 /// The library's variables would change what is measured without the result saying so.
 void set_environment(const bench::settings& given) {
+  static const support::temporary_file tuning_file;
   for (const char* name : {"LAUNCHFIT_LOG", "LAUNCHFIT_CHECK", "LAUNCHFIT_TUNING_FILE"})
     unsetenv(name);
   setenv("LAUNCHFIT_EMULATE", given.emulate.c_str(), 1);
+  if (given.is_tuned) setenv("LAUNCHFIT_TUNING_FILE", tuning_file.path().c_str(), 1);
 }
 
 void register_suites(const bench::settings& given) {
   // Emulation has no bearing on the host's speed, or on where the memory is.
-  if (!bench::is_emulated()) bench::register_launch_cost();
+  if (!bench::is_emulated()) bench::register_launch_cost(given);
   bench::register_policies(given);
   bench::register_upsample(given);
   bench::register_gemm(given);

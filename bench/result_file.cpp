@@ -67,7 +67,8 @@ json description_of_run(const settings& given, int confined_sms) {
           {"versions", versions_in_use()},
           {"commit", given.commit},
           {"power_mode", power_mode()},
-          {"long", given.is_long}};
+          {"long", given.is_long},
+          {"tuned", given.is_tuned}};
 }
 
 }  // namespace

@@ -27,7 +27,7 @@ void check_result(const std::string& what, double got, double expected, double a
 /// What one case may allocate. A board's memory is also its system's.
 std::size_t memory_budget_bytes();
 
-void register_launch_cost();
+void register_launch_cost(const settings& given);
 void register_policies(const settings& given);
 void register_upsample(const settings& given);
 void register_gemm(const settings& given);

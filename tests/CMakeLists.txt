@@ -33,6 +33,15 @@ function(launchfit_fresh_test group tag)
     LABELS ${group} ENVIRONMENT "${ARGN}" ${skip_when_told})
 endfunction()
 
+# launchfit_program_test(group name program expected argument...)
+# The program's output, followed by "exit" and its status, must match the expression.
+function(launchfit_program_test group name program expected)
+  add_test(NAME "${group}: ${name}"
+           COMMAND ${CMAKE_COMMAND} "-DRUN=$<TARGET_FILE:${program}>;${ARGN}" "-DEXPECTED=${expected}"
+                   -P ${PROJECT_SOURCE_DIR}/tests/support/run_program.cmake)
+  set_tests_properties("${group}: ${name}" PROPERTIES LABELS ${group} ${skip_when_told})
+endfunction()
+
 # Stands in for a group that cannot be built, so that its absence shows.
 function(launchfit_missing_tests group why)
   add_test(NAME "${group}: ${why}"
@@ -42,6 +51,7 @@ function(launchfit_missing_tests group why)
 endfunction()
 
 add_subdirectory(model)
+add_subdirectory(bench)
 if(TARGET launchfit_command)
   add_subdirectory(cli)
   add_subdirectory(audit)
@@ -56,11 +66,12 @@ if(launchfit_has_cuda)
   add_subdirectory(runtime)
   add_subdirectory(simulated)
   add_subdirectory(compile)
+  add_subdirectory(docs)
   add_subdirectory(gpu)
   add_subdirectory(kernels)
   add_subdirectory(stress)
 else()
-  foreach(group runtime simulated compile gpu kernels stress)
+  foreach(group runtime simulated compile docs gpu kernels stress)
     launchfit_missing_tests(${group} "no CUDA toolkit")
   endforeach()
 endif()

@@ -45,11 +45,12 @@ def matmul(
 
     load("matmul")
     op = torch.ops.launchfit.matmul.default
-    product: torch.Tensor
     if other.dim() == 2:
         # One tall product, and so also one for the gradient of `other`.
-        product = op(input.flatten(0, -2), other)
-        return product if input.dim() == 2 else product.view(*input.shape[:-1], other.shape[1])
-    batch = torch.broadcast_shapes(input.shape[:-2], other.shape[:-2])
-    product = op(_as_batch(input, batch), _as_batch(other, batch))
-    return product.view(*batch, input.shape[-2], other.shape[-1])
+        batch = input.shape[:-2]
+        left, right = input.flatten(0, -2), other
+    else:
+        batch = torch.broadcast_shapes(input.shape[:-2], other.shape[:-2])
+        left, right = _as_batch(input, batch), _as_batch(other, batch)
+    product: torch.Tensor = op(left, right)
+    return product if len(batch) == 0 else product.view(*batch, input.shape[-2], other.shape[-1])

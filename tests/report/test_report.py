@@ -1,0 +1,191 @@
+"""The report, on made-up results in the format of version 1."""
+
+import base64
+import copy
+import json
+import random
+import re
+from html.parser import HTMLParser
+from xml.etree import ElementTree
+
+import pytest
+
+from report.__main__ import main
+
+
+def row(name, label="", **counters):
+    full_name = f"{name}/iterations:1/manual_time"
+    return {"name": full_name, "real_time": 5.0, "time_unit": "us", "label": label, **counters}
+
+
+def result(gpu="Test GPU", profile=None, rows=None):
+    curve = {"us_at_32": 9, "us_at_256": 4, "us_at_launchfit_256": 4, "us_at_fixed_1024_1024": 0}
+    usual = [
+        row("policy/design/saxpy/640x480", launchfit=1.0, fixed_1024=0, **curve),
+        row("policy/design/sum/640x480", launchfit=1.44, fixed_1024=3.0, **curve),
+        row("policy/design/summary/launchfit", launchfit=99),
+        row("upsample/standard/forward/a/float/nchw", share_of_floor=0.25),
+        row("upsample/standard/forward/b/float/nchw", "reduced to a batch of 2", share_of_floor=1),
+        row("gemm/half/8x8x8/NN", tflops=30.0, cublas_tflops=40.0, share_of_cublas=0.75),
+        row("mapped/one_read/65536", copied_us=20.0, mapped_us=10.0),
+        row("launch_cost/fixed_n", chevrons_ns=2400, launch_ratio=1.0123, control_ratio=1),
+        {"name": "reduce/sum/8/half", "error_occurred": True, "error_message": "wrong result"},
+    ]
+    about = {
+        "format": 1,
+        "gpu": gpu,
+        "integrated": False,
+        "emulated": profile and {"profile": profile, "confined_sms": 2},
+        "limits": {"sm_count": 2, "registers_per_block": 32768, "shared_bytes_opt_in": 49152},
+        "copy_bytes_per_second": 5e10,
+        "versions": {"launchfit": "0.1.0"},
+        "commit": "abc1234",
+        "power_mode": "MODE_15W",
+    }
+    context = {"date": "2026-01-02T03:04:05+00:00", "launchfit": about}
+    return {"context": context, "benchmarks": usual if rows is None else rows}
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.tables, self.plots, self.cell = set(), [], [], None
+        self.html = path.read_text(encoding="utf-8")
+        self.feed(self.html)
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.add(tag)
+        if tag == "table":
+            self.tables.append([])
+        elif tag == "tr":
+            self.tables[-1].append([])
+        elif tag in ("td", "th"):
+            self.cell = ""
+        elif tag == "img":
+            svg = base64.b64decode(dict(attrs)["src"].removeprefix("data:image/svg+xml;base64,"))
+            self.plots.append(" ".join(ElementTree.fromstring(svg).itertext()))
+
+    def handle_data(self, data):
+        if self.cell is not None:
+            self.cell += data
+
+    def handle_endtag(self, tag):
+        if tag in ("td", "th"):
+            self.tables[-1][-1].append(self.cell)
+            self.cell = None
+
+    @property
+    def rows(self):
+        return [cells for table in self.tables for cells in table]
+
+
+@pytest.fixture
+def report(tmp_path):
+    def run(*documents, options=()):
+        paths = [tmp_path / f"{place}.json" for place in range(len(documents))]
+        for path, document in zip(paths, documents, strict=True):
+            path.write_bytes(
+                document if isinstance(document, bytes) else json.dumps(document).encode()
+            )
+        page = tmp_path / "page.html"
+        status = main([*map(str, paths), "-o", str(page), *map(str, options)])
+        return Page(page) if status == 0 else status
+
+    return run
+
+
+def test_the_page_has_the_figures_and_needs_no_other_file(report):
+    page = report(result())
+    assert ["launchfit", "0 of 2", "1.20", "1.44", "0 of 0", "", ""] in page.rows
+    assert ["1024 threads", "1 of 2", "3.00", "3.00", "0 of 0", "", ""] in page.rows
+    assert ["upsampling forward", "50% (worst 25%)"] in page.rows
+    assert ["half 8x8x8 NN", "30 (40)"] in page.rows
+    assert ["Test GPU", "fixed_n", "2,400", "1.012", "1.000"] in page.rows
+    assert ["Test GPU", "wrong result", "1", "reduce/sum/8/half"] in page.rows
+    assert "power mode MODE_15W" in page.html
+    assert len(page.plots) == 6
+    assert "fails" in page.plots[1]
+    assert not re.search(r'(src|href)="(?!data:|#)', page.html)
+
+
+def test_an_emulated_run_says_so_in_every_table_and_plot(report):
+    page = report(result(profile="Board"))
+    assert all("Board (emulated)" in text for text in page.plots)
+    assert all("Board (emulated)" in str(table) for table in page.tables)
+    assert "does not reproduce" in page.html
+    assert "does not reproduce" not in report(result()).html
+
+
+def test_side_by_side_counts_only_the_cases_that_all_runs_share(report):
+    page = report(result(), result(rows=[row("policy/design/sum/640x480", launchfit=2.0)]))
+    assert ["", "Test GPU, run 1", "Test GPU, run 2"] in page.rows
+    assert ["launchfit's time over the best", "1.44", "2.00"] in page.rows
+
+
+def test_names_are_escaped_in_the_page_the_plots_and_the_markdown(report, tmp_path):
+    name = '_<script>"&$x^{$|[a](b)\x00'
+    page = report(result(name), options=["--plots", tmp_path / "docs"])
+    assert "script" not in page.tags
+    assert page.rows[1][0] == name.replace("\x00", " ")
+    assert all(name[:-1] in text for text in page.plots)
+    markdown = (tmp_path / "docs/results.md").read_text(encoding="utf-8")
+    assert r'\_\<script\>"\&$x^{$\|\[a\](b)' in markdown
+    links = re.findall(r"\]\(([\w-]+\.svg)\)", markdown)
+    assert sorted(links) == sorted(path.name for path in (tmp_path / "docs").glob("*.svg"))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_that_windows_saved_reads_the_same(report, encoding):
+    assert report(json.dumps(result()).encode(encoding)).html == report(result()).html
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "cut short, or is not JSON"),
+        (json.dumps(result()).encode()[:500], "cut short"),
+        (b"\x89PNG\xff\xfe", "not JSON"),
+        (b"[" * 100000, "not JSON"),
+        ([1], '"context" is missing'),
+        ({"context": {}, "benchmarks": []}, "Write it with scripts/bench"),
+        ({"context": {"launchfit": {"format": 2}}}, "format version 2"),
+        (result(rows=[]), "no measured case"),
+        (result(rows=[row("a", real_time="soon")]), '"real_time" is missing, or is not'),
+        (result(rows=[row("other/case")]), "share no case"),
+    ],
+    ids=range(10),
+)
+def test_a_bad_file_is_named_and_the_old_page_stays(report, tmp_path, capsys, content, cause):
+    (tmp_path / "page.html").write_text("old")
+    assert report(result(), content) == 2
+    message = capsys.readouterr().err
+    assert cause in message
+    assert "1.json" in message
+    assert (tmp_path / "page.html").read_text() == "old"
+
+
+def test_nothing_is_written_unless_all_can_be(report, tmp_path, capsys):
+    assert report(result(), options=["--plots", tmp_path / "0.json"]) == 2
+    assert report(result(), options=["-o", tmp_path / "0.json"]) == 2
+    assert main([str(tmp_path / "absent.json")]) == 2
+    assert re.search("Cannot write.*one of the results.*Cannot read", capsys.readouterr().err, re.S)
+    assert [path.name for path in tmp_path.iterdir()] == ["0.json"]
+
+
+def test_no_single_damaged_value_ends_in_a_traceback(report):
+    def places(value):
+        keys = value if isinstance(value, dict) else range(len(value))
+        for key in keys:
+            yield value, key
+            if isinstance(value[key], dict | list):
+                yield from places(value[key])
+
+    chance = random.Random(1)
+    outcomes = set()
+    for _ in range(25):
+        document = copy.deepcopy(result(profile="Board"))
+        owner, key = chance.choice(list(places(document)))
+        owner[key] = chance.choice([None, "", "a/b", -1, 0, float("nan"), 1e300, [], {}, True])
+        outcome = report(document)
+        outcomes.add(outcome if outcome == 2 else type(outcome))
+    assert outcomes == {2, Page}
