@@ -49,14 +49,17 @@ TEST_CASE("every variant reaches elements beyond 2^32") {
 TEST_CASE("each product of a chain sees the one before it, also in a graph") {
   NEED_GPU();
   constexpr int side = 512;
-  std::vector<double> shift(side * side);
-  for (std::size_t i = 0; i < side; ++i) shift[i * side + (i + 1) % side] = 1;
+  const auto rotation_by = [](std::size_t places) {
+    std::vector<double> matrix(side * side);
+    for (std::size_t i = 0; i < side; ++i) matrix[i * side + (i + places) % side] = 1;
+    return matrix;
+  };
+  const std::vector<double> shift = rotation_by(1);
   const device_buffer<__half> by(stored_as<__half>(shift));
   const device_buffer<__half> even(stored_as<__half>(shift));
   const device_buffer<__half> odd(shift.size());
   cudaStream_t stream = nullptr;
   support::check(cudaStreamCreate(&stream));
-  // A shift by one, applied `side` times, is the identity.
   const auto shift_by = [&](int places) {
     for (int i = 0; i < places; ++i) {
       require_ok(lf::gemm(plain, plain, side, side, side, 1, by.data(), side,
@@ -64,9 +67,9 @@ TEST_CASE("each product of a chain sees the one before it, also in a graph") {
                           (i % 2 == 0 ? odd : even).data(), side, stream));
     }
   };
-  captured_graph(stream, [&] { shift_by(side / 4); }).replay(2);
-  shift_by(side / 2);
-  CHECK((as_doubles(even.to_host()) == shift));
+  captured_graph(stream, [&] { shift_by(20); }).replay(2);
+  shift_by(100);
+  CHECK((as_doubles(even.to_host()) == rotation_by(141)));
   support::check(cudaStreamDestroy(stream));
 }
 

@@ -76,15 +76,25 @@ LAUNCHFIT_COLD inline decision search_blocks(const kernel_fit& fit, const reques
   return best;
 }
 
-/// The policy's choice for plain work. It reads a copy in which the compiler sees every other field
-/// at its default, so most of the planner folds away.
+/// A copy of plain work in which the compiler sees every other field at its default, so that most
+/// of the planner folds away.
 template <int Rank>
-decision try_plain(const kernel_fit& fit, const request& work) {
+request plain_copy(const request& work) {
   request plain;
   plain.kind = work.kind == work_kind::cover ? work_kind::cover : work_kind::strided;
   plain.rank = Rank;
+  plain.any_warp_multiple = work.any_warp_multiple;
   plain.wide_index = work.wide_index;
+  plain.plain = true;
   plain.size = {work.size.x, Rank == 1 ? 1 : work.size.y};
+  plain.name = work.name;
+  return plain;
+}
+
+/// The policy's choice for plain work.
+template <int Rank>
+decision try_plain(const kernel_fit& fit, const request& work) {
+  const request plain = plain_copy<Rank>(work);
   return complete_block(fit, plain, preferred_block(fit, plain));
 }
 

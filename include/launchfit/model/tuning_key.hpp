@@ -100,7 +100,9 @@ class tuning_hash {
 
   tuning_hash& add(const request& work) {
     add(4 * static_cast<int>(work.kind) + work.rank);
-    for (int axis = 0; axis < 3; ++axis) add(size_class(work.size[axis]));
+    add(size_class(work.size.x));
+    if (work.size.y != 1 || work.size.z != 1)
+      add(size_class(work.size.y)).add(size_class(work.size.z));
     int place = 0;
     for_each_modifier(work, [&](const char* /*name*/, std::int64_t value) {
       ++place;

@@ -39,9 +39,9 @@ inline bool prepare(kernel_entry& entry, const request& work, const decision& sh
   return true;
 }
 
-/// Whether the shape is all there is to work out: no shared memory, mode, log, check or tuning.
+/// Whether the shape is all there is to work out: no shared memory, mode, log or check.
 inline bool takes_shortcut(const kernel_entry& entry, const request& work) {
-  return is_plain(entry.fit, work) && !entry.watched && !entry.tuned;
+  return is_plain(entry.fit, work) && !entry.watched;
 }
 
 LAUNCHFIT_FLATTEN inline launch_plan plan_in_full(kernel_entry& entry, const request& work,
@@ -57,7 +57,7 @@ LAUNCHFIT_FLATTEN inline launch_plan plan_on_current_device(any_kernel kernel, c
   kernel_entry* const entry = kernel.find(work.name, failure);
   if (entry == nullptr) return {};
   if (takes_shortcut(*entry, work)) {
-    const decision shape = try_plain(entry->fit, work);
+    const decision shape = try_shortcut(*entry, work);
     if (!shape.refused) return make_live_plan(*entry, work, shape);
   }
   return plan_in_full(*entry, work, stream, failure);

@@ -71,7 +71,7 @@ LAUNCHFIT_FLATTEN inline status submit_work(any_kernel kernel, const work& what,
   kernel_entry* const entry = kernel.find(work.name, failure);
   if (entry == nullptr) return failure;
   if (takes_shortcut(*entry, work)) {
-    const decision shape = try_plain(entry->fit, work);
+    const decision shape = try_shortcut(*entry, work);
     if (!shape.refused) return enqueue(*entry, work, shape, stream, arguments.addresses);
   }
   return submit_to(*entry, work, stream, arguments);
