@@ -7,6 +7,7 @@
 #include <string>
 
 #include "bench/emulation.hpp"
+#include "bench/memory_floor.hpp"
 #include "bench/progress.hpp"
 #include "bench/result_file.hpp"
 #include "bench/suites.hpp"
@@ -78,6 +79,7 @@ int run(int argc, char** argv) {
   std::cout << launchfit::device().name << '\n';
   const bench::result_file results(given,
                                    bench::is_emulated() ? bench::confine_to_emulated_sms() : 0);
+  std::cout << "Copy rate: " << bench::memory_floor::shared().bytes_per_second() / 1e9 << " GB/s\n";
   register_suites(given);
   bench::progress_reporter progress(filtered ? 0 : bench::registered_cases(), bench::is_emulated());
   if (benchmark::RunSpecifiedBenchmarks(&progress) == 0) return 2;

@@ -61,7 +61,10 @@ double wall_seconds(const std::function<void()>& enqueue) {
 
 template <int Radius>
 void measure(benchmark::State& state, std::size_t bytes, int rounds) {
-  if (4 * bytes > memory_budget_bytes()) return state.SkipWithError("too little GPU memory");
+  if (4 * bytes > memory_budget_bytes()) {
+    skip_for_memory(state);
+    return;
+  }
   const auto count = static_cast<int>(bytes / sizeof(float));
   const mapped_floats in(bytes);
   const mapped_floats out(bytes);

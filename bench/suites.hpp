@@ -27,6 +27,11 @@ void check_result(const std::string& what, double got, double expected, double a
 /// What one case may allocate. A board's memory is also its system's.
 std::size_t memory_budget_bytes();
 
+/// For a case that no reduction fits into that. It does not count as failed.
+inline void skip_for_memory(benchmark::State& state) {
+  state.SkipWithError("too little GPU memory");
+}
+
 void register_launch_cost(const settings& given);
 void register_policies(const settings& given);
 void register_upsample(const settings& given);

@@ -73,7 +73,10 @@ void measure(benchmark::State& state, upsample_case what, std::vector<double>& s
     what.shape.input.n /= 2;
     state.SetLabel(text({"reduced to a batch of ", what.shape.input.n}));
   }
-  if (bytes() > memory_budget_bytes()) return state.SkipWithError("too little GPU memory");
+  if (bytes() > memory_budget_bytes()) {
+    skip_for_memory(state);
+    return;
+  }
 
   const support::device_buffer<T> input(count(what.shape.input), 0xFF);
   const support::device_buffer<T> output(count(what.shape.output()), 0xFF);

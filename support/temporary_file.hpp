@@ -20,7 +20,7 @@ inline std::string contents_of(const std::string& path) {
 class temporary_file {
  public:
   explicit temporary_file(const std::string& content = "") {
-    const int descriptor = mkstemp(&path_[0]);
+    const int descriptor = mkstemp(&path_.front());
     if (descriptor < 0) throw std::runtime_error("Cannot create " + path_);
     close(descriptor);
     std::ofstream(path_, std::ios::binary) << content;

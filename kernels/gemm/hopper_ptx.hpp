@@ -10,6 +10,8 @@
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
 
+// NOLINTBEGIN(*-make-member-function-const, misc-const-correctness): asm writes unseen.
+
 /// A barrier in shared memory. A phase ends once all its arrivals and expected bytes have come.
 class copy_barrier {
  public:
@@ -133,6 +135,8 @@ __device__ inline void sync_cluster() {
 __device__ inline void take_turn_in_stream() {
   asm volatile("griddepcontrol.wait;\ngriddepcontrol.launch_dependents;" ::: "memory");
 }
+
+// NOLINTEND(*-make-member-function-const, misc-const-correctness)
 
 }  // namespace detail
 LAUNCHFIT_END_NAMESPACE

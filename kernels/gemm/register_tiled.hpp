@@ -180,7 +180,10 @@ using register_stages = typename thread_sums<T, Tile>::stage[2];
 template <class T, class Tile>
 __global__ void __launch_bounds__(Tile::threads, Tile::resident)
     gemm_in_registers(gemm_job<T> job) {
-  if (this_sm < Tile::sm) return trap();
+  if (this_sm < Tile::sm) {
+    trap();
+    return;
+  }
   using sums_type = thread_sums<T, Tile>;
   auto& stages = shared_memory<register_stages<T, Tile>>();
   const tile_origin origin = tile_order<Tile::rows, Tile::columns>(job)[blockIdx.x];

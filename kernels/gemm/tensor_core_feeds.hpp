@@ -96,8 +96,7 @@ struct shifting_feed {
         : walk_(from, origin, matrix),
           first_(from.data + matrix * from.stride),
           end_(first_ + (from.k_contiguous ? (from.extent - 1) * from.ld + k
-                                           : (k - 1) * from.ld + from.extent)),
-          skip_(static_cast<int>(reinterpret_cast<std::uintptr_t>(walk_.chunk(0)) % 16 / 2)) {}
+                                           : (k - 1) * from.ld + from.extent)) {}
 
     __device__ void start(padded_tile<T, Extent, Depth>& /*to*/, std::int64_t depth_left) {
       if (walk_.is_whole(depth_left)) {
@@ -148,7 +147,7 @@ struct shifting_feed {
     walk walk_;
     const T* first_;
     const T* end_;
-    int skip_;
+    int skip_ = static_cast<int>(reinterpret_cast<std::uintptr_t>(walk_.chunk(0)) % 16 / 2);
     uint4 low_[walk::passes] = {};
     uint4 high_[walk::passes] = {};
   };

@@ -99,7 +99,7 @@ class gemm_case {
       const bool outside = sum.magnitude < 0;
       const double allowed =
           rounding_of<T>() * (std::abs(sum.value) + 1e-3) + per_term * sum.magnitude;
-      if (outside ? std::memcmp(static_cast<const void*>(&result[i]), &c_.host[i], sizeof(T)) == 0
+      if (outside ? is_untouched(result[i])
                   : std::abs(to_double(result[i]) - sum.value) <= allowed) {
         continue;
       }
@@ -130,6 +130,11 @@ class gemm_case {
   }
 
  private:
+  static bool is_untouched(const T& element) {
+    const auto* const bytes = reinterpret_cast<const unsigned char*>(&element);
+    return std::count(bytes, bytes + sizeof(T), 0xFF) == sizeof(T);
+  }
+
   lf::gemm_shape shape_;
   real_of<T> alpha_;
   real_of<T> beta_;

@@ -95,7 +95,7 @@ void cluster::start(unsigned index) {
 }
 
 bool cluster::resume(unsigned index) {
-  thread& next = threads[index];
+  const thread& next = threads[index];
   if (next.ended || (next.awaited != nullptr && !(*next.awaited)())) return false;
   current = index;
   threadIdx = {index % block_threads, 0, 0};

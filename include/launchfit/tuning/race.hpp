@@ -63,8 +63,8 @@ class race {
   }
 
   void keep_leaders(std::size_t places) {
-    std::stable_sort(field_.begin(), field_.end(),
-                     [&](std::size_t a, std::size_t b) { return seconds_[a] < seconds_[b]; });
+    std::sort(field_.begin(), field_.end(),
+              [&](std::size_t a, std::size_t b) { return seconds_[a] < seconds_[b]; });
     const double best = seconds_[field_.front()];
     while (field_.size() > places || seconds_[field_.back()] > 1.5 * best) field_.pop_back();
     if (std::find(field_.begin(), field_.end(), 0U) == field_.end()) field_.push_back(0);
