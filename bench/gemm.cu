@@ -1,5 +1,4 @@
-// GEMM beside cuBLAS. They take turns on the same random matrices, in batches that run back to
-// back.
+// GEMM beside cuBLAS. They take turns on the same random matrices, in back-to-back batches.
 #include "bench/cublas.hpp"
 #include "bench/emulation.hpp"
 #include "bench/gpu_timer.hpp"

@@ -1,6 +1,5 @@
 // Two ways to bring a 16-bit operand's tile into shared memory, laid out as it is in global memory.
-// `start` sets a tile on its way, and `finish` runs after the multiplication that hides its
-// latency.
+// `start` sets a tile on its way, and `finish` follows the multiplication that hides the wait.
 #pragma once
 
 #include "kernels/gemm/ptx.hpp"
@@ -16,8 +15,9 @@ template <class T, int Extent, int Depth>
 struct alignas(32) padded_tile {
   static constexpr int k_pitch = Depth + chunk_width;  ///< When lines run along k.
   static constexpr int extent_pitch = Extent + chunk_width;
+  static constexpr int size = Extent > Depth ? Extent* k_pitch : Depth* extent_pitch;
 
-  T elements[Extent > Depth ? Extent* k_pitch : Depth* extent_pitch];
+  T elements[size];
 
   template <class Walk>
   __device__ T* place_for(const Walk& walk, int pass) {
