@@ -59,7 +59,7 @@ struct pack {
     return widened(Once ? __ldcs(whole) : __ldg(whole));
   }
 
-  /// From the elements as memory holds them.
+  /// From the elements as memory holds them. Through a reference, they would be read bytewise.
   __device__ static pack widened(const bits_of<sizeof(T) * Width> bits) {
     T stored[Width];
     memcpy(static_cast<void*>(stored), &bits, sizeof bits);
