@@ -30,13 +30,11 @@ lf::dims launched_block(const void* kernel, const lf::work& work) {
 }  // namespace
 
 TEST_CASE("launches take the shapes of a version 1 file, and then of tune", "[.tuned-launches]") {
-  write_tuning_file(text(
-      {"\xEF\xBB\xBFlaunchfit tuning 1\r\n\r\n# As a Windows editor saves it.\r\n", h100,
-       " | sample | r24 s0 t1024 | cover 1-D | 1048576 | block 32 | replaced below\r\n", h100,
-       " | sample | r24 s0 t1024 | cover 1-D | 1048576 | block 64 | 2 ns, untuned 3 ns\r\n", h100,
-       " | a%7Cb | r24 s0 t1024 | strided 2-D max_block=512 | 2048 x 1536 | block 8 x 4, grid 480 "
-       "|",
-       " 2 ns, untuned 3 ns"}));
+  const std::string flat = text({h100, " | sample | r24 s0 t1024 | cover 1-D | 1048576 | "});
+  const std::string tiled = text({h100, " | a%7Cb | r24 s0 t1024 | strided 2-D max_block=512 | "});
+  write_tuning_file("\xEF\xBB\xBFlaunchfit tuning 1\r\n\r\n# As a Windows editor saves it.\r\n" +
+                    flat + "block 32 | replaced below\r\n" + flat + "block 64 | 2 ns\r\n" + tiled +
+                    "2048 x 1536 | block 8 x 4, grid 480 | 2 ns, untuned 3 ns");
   fake::start_on(fake::h100);
   const void* const kernel = fake::new_kernel(fastest_at({128}));
   const std::string warnings = stderr_of([&] {
