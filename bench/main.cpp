@@ -46,11 +46,13 @@ bench::settings take_settings(int& argc, char** argv) {
 
 /// The library's variables would change what is measured without the result saying so.
 void set_environment(const bench::settings& given) {
-  static const support::temporary_file tuning_file;
   for (const char* name : {"LAUNCHFIT_LOG", "LAUNCHFIT_CHECK", "LAUNCHFIT_TUNING_FILE"})
     unsetenv(name);
   setenv("LAUNCHFIT_EMULATE", given.emulate.c_str(), 1);
-  if (given.is_tuned) setenv("LAUNCHFIT_TUNING_FILE", tuning_file.path().c_str(), 1);
+  if (given.is_tuned) {
+    static const support::temporary_file tuning_file;
+    setenv("LAUNCHFIT_TUNING_FILE", tuning_file.path().c_str(), 1);
+  }
 }
 
 void register_suites(const bench::settings& given) {

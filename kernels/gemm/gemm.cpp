@@ -22,8 +22,7 @@ status launch_job(const gemm_job<T>& job, const device_limits& gpu, cudaStream_t
 /// As many matrices as surely fit one grid, in the smallest tiles.
 std::int64_t batch_per_launch(const gemm_shape& shape) {
   const std::int64_t tiles = (shape.m / 64 + 1) * (shape.n / 32 + 2);
-  return tiles * shape.batch <= INT32_MAX ? shape.batch
-                                          : larger<std::int64_t>(1, INT32_MAX / tiles);
+  return larger<std::int64_t>(1, INT32_MAX / tiles);
 }
 
 }  // namespace

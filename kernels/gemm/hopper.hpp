@@ -121,9 +121,7 @@ class hopper_block {
   using memory = hopper_memory<Tile>;
   using sums_type = float[Tile::rows / 2];
 
-  /// Through a shuffle, so that the compiler knows it to be uniform.
-  __device__ static int warp() { return __shfl_sync(~0U, static_cast<int>(threadIdx.x / 32), 0); }
-  __device__ static int lane() { return static_cast<int>(threadIdx.x % 32); }
+  __device__ static int warp() { return static_cast<int>(warp_in_block()); }
   __device__ static int rank() { return static_cast<int>(blockIdx.x % pair); }
 
   __device__ static tile_origin own_half(tile_origin origin) {

@@ -117,9 +117,8 @@ class thread_sums {
   __device__ thread_sums() {
     constexpr int warps_down = Tile::rows / (8 * Tile::thread_rows);
     const auto warp = static_cast<int>(threadIdx.x / 32);
-    const auto lane = static_cast<int>(threadIdx.x % 32);
-    row_ = warp % warps_down * 8 * Tile::thread_rows + lane / 2 % 8 * run;
-    column_ = warp / warps_down * 4 * Tile::thread_columns + (lane / 16 * 2 + lane % 2) * run;
+    row_ = warp % warps_down * 8 * Tile::thread_rows + lane() / 2 % 8 * run;
+    column_ = warp / warps_down * 4 * Tile::thread_columns + (lane() / 16 * 2 + lane() % 2) * run;
   }
 
   __device__ factors read(const stage& from, int k) const {

@@ -129,16 +129,15 @@ class warp_sums {
   __device__ void write_strip(const typename memory::strip& strip, int column,
                               const tile_of_c<T, Tile::rows, Tile::columns>& c) const {
     constexpr int rows = Tile::warp_rows;
-    const auto lane = static_cast<int>(threadIdx.x % 32);
     if (!c.is_whole()) {
 #pragma unroll 4
-      for (int at = lane; at < 16 * rows; at += 32)
+      for (int at = lane(); at < 16 * rows; at += 32)
         c.write_one(row_ + at % rows, column + at / rows, strip[at / rows][at % rows]);
       return;
     }
 #pragma unroll
     for (int first = 0; first < 16 * rows; first += 32 * chunk_width) {
-      const int at = first + lane * chunk_width;
+      const int at = first + lane() * chunk_width;
       const auto* const from = reinterpret_cast<const float4*>(&strip[at / rows][at % rows]);
       const float4 upper = from[0];
       const float4 lower = from[1];

@@ -13,6 +13,7 @@
 #pragma once
 
 #include "kernels/common/elements.hpp"
+#include "kernels/common/warps.hpp"
 #include "kernels/gemm/job.hpp"
 
 LAUNCHFIT_BEGIN_NAMESPACE

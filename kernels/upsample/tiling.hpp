@@ -19,6 +19,7 @@
 
 #include "kernels/common/divider.hpp"
 #include "kernels/common/elements.hpp"
+#include "kernels/common/warps.hpp"
 #include "kernels/upsample/sampling.hpp"
 
 LAUNCHFIT_BEGIN_NAMESPACE
@@ -103,11 +104,6 @@ __device__ T* dynamic_shared() {
   return reinterpret_cast<T*>(shared_memory);
 }
 
-__device__ inline int lane() { return static_cast<int>(threadIdx.x % warp_size); }
-
-/// The shuffle changes no value. It tells the compiler that all lanes agree, so that branches on
-/// the row need no code for reconverging.
-__device__ inline unsigned warp_in_block() { return __shfl_sync(~0U, threadIdx.x / warp_size, 0); }
 __device__ inline unsigned warps_per_block() { return blockDim.x / warp_size; }
 __device__ inline unsigned warp_in_grid() {
   return blockIdx.x * warps_per_block() + warp_in_block();

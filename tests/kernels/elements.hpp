@@ -1,4 +1,4 @@
-// The element types on the host.
+// The element types that the tests run over, and vectors of them.
 #pragma once
 
 #include <cuda_fp16.h>
@@ -7,6 +7,7 @@
 #include <launchfit/kernels/element_types.hpp>
 #include <vector>
 
+#include "support/elements.hpp"
 #include "tests/gpu/harness.hpp"
 
 #if LAUNCHFIT_HAS_BFLOAT16
@@ -17,11 +18,8 @@
 #endif
 
 using lf::detail::real_of;
-
-template <class T>
-double to_double(T value) {
-  return static_cast<real_of<T>>(value);
-}
+using support::rounding_of;
+using support::to_double;
 
 template <class T>
 T from_double(double value) {
@@ -40,11 +38,4 @@ std::vector<double> as_doubles(const std::vector<T>& stored) {
   std::vector<double> values(stored.size());
   std::transform(stored.begin(), stored.end(), values.begin(), to_double<T>);
   return values;
-}
-
-/// The relative error of one rounding to T.
-template <class T>
-double rounding_of() {
-  if (std::is_same<T, __half>::value) return std::ldexp(1.0, -11);
-  return std::ldexp(1.0, sizeof(T) == 2 ? -8 : sizeof(T) == 4 ? -24 : -53);
 }

@@ -23,7 +23,7 @@ inline void __syncthreads() { simulated::synchronise(simulated::scope::block); }
 inline void __syncwarp() { simulated::synchronise(simulated::scope::warp); }
 
 /// Only for a value that all lanes share.
-inline int __shfl_sync(unsigned /*lanes*/, int value, int /*from*/) { return value; }
+inline unsigned __shfl_sync(unsigned /*lanes*/, unsigned value, int /*from*/) { return value; }
 
 inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift) {
   return static_cast<unsigned>((std::uint64_t{high} << 32U | low) >> shift % 32);

@@ -107,12 +107,18 @@ inline decision try_plain(const kernel_fit& fit, const request& work) {
   return work.rank == 1 ? try_plain<1>(fit, work) : try_plain<2>(fit, work);
 }
 
+/// What stops the work, its modes included, whatever its shape.
+inline obstacle check_work(const kernel_fit& fit, const request& work,
+                           const stream_capacity* stream) {
+  const obstacle refused = check_request(fit, work);
+  return refused || !has_modes(fit, work) ? refused : check_modes(fit, work, stream);
+}
+
 /// Without a `stream`, a cooperative launch has the whole GPU.
 inline decision decide(const kernel_fit& fit, const request& work,
                        const stream_capacity* stream = nullptr) {
   decision shape;
-  shape.refused = check_request(fit, work);
-  if (!shape.refused && has_modes(fit, work)) shape.refused = check_modes(fit, work, stream);
+  shape.refused = check_work(fit, work, stream);
   if (shape.refused || work.empty()) return shape;
 
   const bool pinned = work.block_is_pinned();

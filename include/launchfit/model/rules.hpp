@@ -70,9 +70,13 @@ inline std::int64_t fewest_threads(const kernel_fit& fit, const request& work) {
   return larger<std::int64_t>(work.min_threads, room ? warp_size : 1);
 }
 
-/// Calls `visit(block)` for every block that the planner may choose for unpinned work.
+/// Calls `visit(block)` for the pinned block, or else for every block that the planner may choose.
 template <class Visit>
 void for_each_permitted_block(const kernel_fit& fit, const request& work, Visit visit) {
+  if (work.block_is_pinned()) {
+    visit(work.block);
+    return;
+  }
   if (work.block.x > most_threads_per_block) return;
   const std::int64_t fewest = fewest_threads(fit, work);
   const int most =

@@ -22,7 +22,7 @@ inline bool leaves_a_choice(const request& work) {
          (work.kind == work_kind::strided || !work.block_is_pinned());
 }
 
-/// Whether the work pins this block, or `for_each_permitted_block` would visit it.
+/// Whether `for_each_permitted_block` would visit this block, without the walk.
 inline bool permits(const kernel_fit& fit, const request& work, const extents& block) {
   if (work.block_is_pinned())
     return block.x == work.block.x && block.y == work.block.y && block.z == work.block.z;
@@ -45,8 +45,7 @@ inline bool permits(const kernel_fit& fit, const request& work, const extents& b
 inline decision try_choice(const kernel_fit& fit, const request& work,
                            const stream_capacity* stream, const tuned_choice& choice) {
   decision shape;
-  shape.refused = check_request(fit, work);
-  if (!shape.refused && has_modes(fit, work)) shape.refused = check_modes(fit, work, stream);
+  shape.refused = check_work(fit, work, stream);
   if (!shape.refused && !permits(fit, work, choice.block))
     shape.refused = {obstacle::no_permitted_block};
   return shape.refused ? shape : try_block(fit, work, choice.block, stream, choice.most_blocks);

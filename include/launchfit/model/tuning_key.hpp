@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <launchfit/model/kernel_fit.hpp>
+#include <launchfit/model/refusal.hpp>
 #include <launchfit/model/request.hpp>
 #include <string>
 
@@ -81,8 +82,8 @@ inline std::string size_field(const extents& size) {
 }
 
 LAUNCHFIT_COLD inline tuning_key key_of(const kernel_fit& fit, const request& work) {
-  return {gpu_field(fit.gpu), work.name != nullptr ? work.name : fit.name,
-          resources_field(fit.kernel), work_field(work), size_field(work.size)};
+  return {gpu_field(fit.gpu), kernel_name(fit, work), resources_field(fit.kernel), work_field(work),
+          size_field(work.size)};
 }
 
 /// Stands for a key within one process. A collision could cost only speed; see `try_choice`.

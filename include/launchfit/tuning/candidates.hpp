@@ -44,11 +44,7 @@ inline std::vector<candidate> candidates_for(const kernel_fit& fit, const reques
       }
     }
   };
-  if (work.block_is_pinned()) {
-    add_block(work.block);
-  } else {
-    for_each_permitted_block(fit, work, add_block);
-  }
+  for_each_permitted_block(fit, work, add_block);
   return all;
 }
 

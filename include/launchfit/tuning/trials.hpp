@@ -36,11 +36,7 @@ inline std::vector<decision> fitting_shapes(const kernel_fit& fit, const request
     if (shape.refused) shape = try_block(fit, work, block, stream);
     if (!shape.refused) shapes.push_back(shape);
   };
-  if (work.block_is_pinned()) {
-    add(work.block);
-  } else {
-    for_each_permitted_block(fit, work, add);
-  }
+  for_each_permitted_block(fit, work, add);
 
   const auto rank = [&](const decision& shape) {
     const dims block = shape.block;
