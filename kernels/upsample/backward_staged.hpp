@@ -75,12 +75,10 @@ class staged_reader {
         for (int i = 0; i < Width; ++i) rows[row].values[k * Width + i] = part.values[i];
       }
     }
-    // A thread's packs are near each other, so each lane sends for one of them in turn.
-    if (job_.rows_ahead > 0 && y + job_.rows_ahead <= last_y) {
+    if (packs == 1 && y + Rows <= last_y) {
 #pragma unroll
-      for (int row = 0; row < Rows; ++row) {
-        prefetch_to_l2(job_.source.down(ahead(), min(y + row + job_.rows_ahead, last_y)));
-      }
+      for (int row = 0; row < Rows; ++row)
+        prefetch_to_l2(job_.source.down(sources_[0], min(y + row + Rows, last_y)));
     }
   }
 
@@ -93,13 +91,6 @@ class staged_reader {
   }
 
  private:
-  __device__ const T* ahead() const {
-    const T* chosen = sources_[0];
-#pragma unroll
-    for (int k = 1; k < packs; ++k) chosen = lane() % packs == k ? sources_[k] : chosen;
-    return chosen;
-  }
-
   const tiled_job<T>& job_;
   const T* sources_[packs];
   real_of<T>* staged_;

@@ -66,9 +66,8 @@ chosen_launch choose_backward(const device_limits& gpu, const resampling<T>& who
   if (windows_are_narrow(whole.columns) && rows_are_packs(whole.target, channels)) {
     constexpr int narrow_width = smaller(width, 4);  // Eight windows would spill registers.
     const int tallest = sizeof(T) == 2 ? 48 : 8;
-    tiled_job<T> job =
+    const tiled_job<T> job =
         cut_for_warps(gpu, whole, tiles_of(whole, warp_size * narrow_width), tallest);
-    job.rows_ahead = 2;
     return warp_per_strip(upsample_backward<T, narrow_width, 2, narrow_windows>, job);
   }
 

@@ -65,15 +65,14 @@ chosen_launch backward_by_staging(const resampling<T>& whole) {
   const std::int64_t channels = inner_channels(whole);
   const auto pixels = static_cast<int>(size.n * size.c / channels * size.w);
   const int tile_pixels = staged_pixels(whole, warps);
-  staged_job<T> job{cut(whole, ceil_div(pixels, tile_pixels), staged_rows),
-                    line_of(whole.source.size, channels), tile_pixels, pixels};
+  const staged_job<T> job{cut(whole, ceil_div(pixels, tile_pixels), staged_rows),
+                          line_of(whole.source.size, channels), tile_pixels, pixels};
   const work what =
       blocks(strip_count(job.tiled))
           .block(warps * warp_size)
           .shared_per_warp(staged_index(warp_size * staged_columns) * sizeof(real_of<T>));
   if (!rows_are_packs(whole.source, channels))
     return {upsample_backward_staged<T, 1, 4>, what, job};
-  job.tiled.rows_ahead = 4;
   return {upsample_backward_staged<T, pack_width<T>, 4>, what, job};
 }
 

@@ -83,7 +83,6 @@ struct tiled_job {
   int strip_rows = 0;
   divider packs_per_row = divider(1);  ///< For shifting_writer.
   int lanes_per_column_log2 = 0;       ///< For column_window.
-  int rows_ahead = 1 << 28;  ///< How far backward prefetches. Past the last row, it does not.
 
   __device__ warp_strip strip(unsigned index) const {
     const divider::division at = tiles.divide(static_cast<int>(index));

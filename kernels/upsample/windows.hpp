@@ -41,16 +41,11 @@ class column_window {
   template <int Rows>
   __device__ void read(int y, int last_y, pack<T, Width> (&sums)[Rows]) const {
     const int step = 1 << job_.lanes_per_column_log2;
-    const bool prefetches = Width > 1 && y + job_.rows_ahead + Rows - 1 <= last_y;
     const T* top = source_;
     real centre = first_;  // Exact at every step, since a tiled side is at most 2^22.
 #pragma unroll 1
     while (centre < end_) {
       const real weight = tent(x_, job_.columns.position(centre));
-#pragma unroll
-      for (int row = 0; row < Rows; ++row) {
-        if (prefetches) prefetch_to_l2(job_.source.down(top, y + job_.rows_ahead + row));
-      }
 #pragma unroll
       for (int row = 0; row < Rows; ++row) {
         sums[row].add(weight, pack<T, Width>::load(job_.source.down(top, min(y + row, last_y))));
@@ -129,7 +124,7 @@ class narrow_windows {
   __device__ void read(int y, int last_y, pack<T, Width> (&sums)[Rows]) const {
 #pragma unroll
     for (int row = 0; row < Rows; ++row) {
-      prefetch_to_l2(job_.source.down(source_, min(y + row + job_.rows_ahead, last_y)));
+      prefetch_to_l2(job_.source.down(source_, min(y + row + Rows, last_y)));
       const T* const origin = job_.source.down(source_, min(y + row, last_y));
 #pragma unroll
       for (int i = 0; i < Width; ++i) {

@@ -81,7 +81,12 @@ class shifting_writer {
     const int first = first_ - shift;
     const int length = job.target_line.row_length();
     if (first >= 0 && first + Width <= length) {
-      store_streaming(aligned, bits);  // Faster than a plain store for 16-bit rows.
+      // Streaming is faster for 16-bit rows, and slower for float's.
+      if (sizeof(T) == 2) {
+        store_streaming(aligned, bits);
+      } else {
+        *reinterpret_cast<uint4*>(aligned) = bits;
+      }
     } else if (first < length) {
       T elements[Width];
       memcpy(static_cast<void*>(elements), &bits, sizeof bits);
