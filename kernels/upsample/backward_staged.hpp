@@ -75,6 +75,8 @@ class staged_reader {
         for (int i = 0; i < Width; ++i) rows[row].values[k * Width + i] = part.values[i];
       }
     }
+    // The compiler moves no load below this, so all of them are in flight at once.
+    if (packs > 1) __syncwarp();
     if (packs == 1 && y + Rows <= last_y) {
 #pragma unroll
       for (int row = 0; row < Rows; ++row)
