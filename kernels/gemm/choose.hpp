@@ -11,27 +11,35 @@ LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
 
 template <class T>
-void add_tensor_cores(gemm_variants<T>& /*all*/, std::false_type /*has_16_bits*/) {}
+gemm_variants<T> joined(gemm_variants<T> first, const gemm_variants<T>& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
 
+/// The families that have kernels for a type. This is for the 16-bit ones.
 template <class T>
-void add_tensor_cores(gemm_variants<T>& all, std::true_type /*has_16_bits*/) {
-  const auto add = [&](const gemm_variants<T>& more) {
-    all.insert(all.end(), more.begin(), more.end());
-  };
-  add(tensor_core_variants<T>());
+gemm_variants<T> list_gemm_variants() {
+  gemm_variants<T> all = joined(register_tiled_variants<T>(), tensor_core_variants<T>());
 #if LAUNCHFIT_HAS_TENSOR_MAPS
-  add(hopper_variants<T>());
+  all = joined(all, hopper_variants<T>());
 #endif
+  return all;
+}
+
+template <>
+inline gemm_variants<float> list_gemm_variants() {
+  return register_tiled_variants<float>();
+}
+
+template <>
+inline gemm_variants<double> list_gemm_variants() {
+  return joined(register_tiled_variants<double>(), tensor_core_variants<double>());
 }
 
 /// Never destroyed, so that static destructors may still multiply.
 template <class T>
 const gemm_variants<T>& all_gemm_variants() {
-  static const auto* const all = [] {
-    auto* const list = new gemm_variants<T>(register_tiled_variants<T>());
-    add_tensor_cores(*list, std::integral_constant<bool, sizeof(T) == 2>());
-    return list;
-  }();
+  static const auto* const all = new gemm_variants<T>(list_gemm_variants<T>());
   return *all;
 }
 
@@ -74,14 +82,14 @@ work work_for(const gemm_variant<T>& variant, const gemm_job<T>& job, const devi
   return with_grid(smaller(blocks, resident)).cluster(2).programmatic_dependency();
 }
 
-/// The cycles of the busiest SM. Large tiles run faster, but round the work up further.
+/// The busiest SM's time, in no unit. Large tiles run faster, but round the work up further.
 template <class T>
-double rough_cycles(const gemm_variant<T>& variant, const gemm_job<T>& job,
-                    const device_limits& gpu) {
-  constexpr double outputs_per_cycle = 16;
+double rough_time(const gemm_variant<T>& variant, const gemm_job<T>& job,
+                  const device_limits& gpu) {
+  constexpr double per_output = 0.13;  // As long as 100 steps of k in the fastest variant.
   const auto tiles = static_cast<double>(blocks_to_cover(blocks_for(variant, job), gpu.sm_count));
   return tiles * variant.rows * variant.columns *
-         (static_cast<double>(job.k) / variant.rate + 1 / outputs_per_cycle);
+         (static_cast<double>(job.k) / variant.tflops + per_output);
 }
 
 /// A job's variants as first_fit takes them, best first.
@@ -96,7 +104,7 @@ class gemm_ranking {
     for (int place = 0; place < static_cast<int>(all.size()); ++place) {
       const gemm_variant<T>& each = all[static_cast<std::size_t>(place)];
       if (each.needs > met || each.sm > gpu.sm) continue;
-      places_.emplace_back(place == favourite ? 0 : rough_cycles(each, job, gpu), place);
+      places_.emplace_back(place == favourite ? 0 : rough_time(each, job, gpu), place);
     }
     std::sort(places_.begin(), places_.end());
     list_.reserve(places_.size());

@@ -60,7 +60,7 @@ status submit_with_maps(const void* kernel, const launch_plan& plan, gemm_job<T>
 }
 
 template <class T, int... Sizes>
-gemm_variant<T> paired(const char* name, int rate) {
+gemm_variant<T> paired(const char* name, int tflops) {
   using tile = hopper_tile<Sizes...>;
   return {name,
           kernel_handle(gemm_on_hopper<T, tile>).address(),
@@ -70,7 +70,7 @@ gemm_variant<T> paired(const char* name, int rate) {
           sizeof(hopper_memory<tile>),
           90,
           gemm_needs::tensor_maps,
-          rate,
+          tflops,
           submit_with_maps<T>};
 }
 
@@ -78,10 +78,10 @@ gemm_variant<T> paired(const char* name, int rate) {
 
 template <class T>
 gemm_variants<T> hopper_variants() {
-  return {paired<T, 256, 128, 4>("gemm_hopper_256x128", 1900),
-          paired<T, 192, 128, 4>("gemm_hopper_192x128", 1800),
-          paired<T, 128, 128, 6>("gemm_hopper_128x128", 1600),
-          paired<T, 128, 64, 8>("gemm_hopper_128x64", 1200)};
+  return {paired<T, 256, 128, 4>("gemm_hopper_256x128", 765),
+          paired<T, 192, 128, 4>("gemm_hopper_192x128", 755),
+          paired<T, 128, 128, 6>("gemm_hopper_128x128", 700),
+          paired<T, 128, 64, 8>("gemm_hopper_128x64", 570)};
 }
 
 template gemm_variants<__half> hopper_variants();

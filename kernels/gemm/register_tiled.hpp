@@ -22,8 +22,7 @@ LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
 
 /// `Resident` blocks fit the 64K registers of an SM, which bounds the registers of a thread.
-template <int Rows, int Columns, int Depth, int ThreadRows, int ThreadColumns, int Resident,
-          int Sm = 30>
+template <int Rows, int Columns, int Depth, int ThreadRows, int ThreadColumns, int Resident>
 struct register_tile {
   static constexpr int rows = Rows;
   static constexpr int columns = Columns;
@@ -32,7 +31,6 @@ struct register_tile {
   static constexpr int thread_columns = ThreadColumns;
   static constexpr int threads = Rows * Columns / (ThreadRows * ThreadColumns);
   static constexpr int resident = Resident;
-  static constexpr int sm = Sm;
 };
 
 /// One operand's way from memory to its stage.
@@ -57,7 +55,7 @@ class transposing_feed {
     } else {
 #pragma unroll
       for (int pass = 0; pass < walk::passes; ++pass)
-        chunks_[pass] = load_between<run>(walk_.chunk(pass), 0, walk_.inside(pass, depth_left));
+        chunks_[pass] = load_elements<run>(walk_.chunk(pass), walk_.inside(pass, depth_left));
     }
     walk_.advance();
   }
@@ -179,10 +177,6 @@ using register_stages = typename thread_sums<T, Tile>::stage[2];
 template <class T, class Tile>
 __global__ void __launch_bounds__(Tile::threads, Tile::resident)
     gemm_in_registers(gemm_job<T> job) {
-  if (this_sm < Tile::sm) {
-    trap();
-    return;
-  }
   using sums_type = thread_sums<T, Tile>;
   auto& stages = shared_memory<register_stages<T, Tile>>();
   const tile_origin origin = tile_order<Tile::rows, Tile::columns>(job)[blockIdx.x];

@@ -1,23 +1,20 @@
-// The 16-bit product on the tensor cores that every warp has from sm_70 on.
+// The product on the tensor cores that every warp has: from sm_70 on, or for double from sm_80.
 //
 // A block owns a tile of C and walks along k, through a ring of stages in shared memory:
 //
-//     global --feed--> [ stage | stage | stage ] --fragments--> 16 x 16 sums in each warp
-//                                                                       |
-//     C <--16-byte runs-- the ring, reused: a strip of 16 columns <-----+
+//     global --feed--> [ stage | stage | stage ] --fragments--> each warp's sums --> C
 #pragma once
 
-#include "kernels/gemm/output.hpp"
+#include "kernels/gemm/double_sums.hpp"
+#include "kernels/gemm/half_sums.hpp"
 #include "kernels/gemm/tensor_core_feeds.hpp"
-
-#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700
-#include "kernels/gemm/wmma.hpp"
-#endif
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
 
-template <class Feed, int Rows, int Columns, int Depth, int WarpRows, int WarpColumns, int Stages>
+/// `Resident` blocks fit the 64K registers of an SM, which bounds the registers of a thread.
+template <class Feed, int Rows, int Columns, int Depth, int WarpRows, int WarpColumns, int Stages,
+          int Resident>
 struct tensor_core_tile {
   using feed = Feed;
   static constexpr int rows = Rows;
@@ -26,182 +23,134 @@ struct tensor_core_tile {
   static constexpr int warp_rows = WarpRows;
   static constexpr int warp_columns = WarpColumns;
   static constexpr int stages = Stages;
+  static constexpr int resident = Resident;
   static constexpr int threads = 32 * (Rows / WarpRows) * (Columns / WarpColumns);
+
+  /// Where this warp's share starts.
+  __device__ static int own_row() {
+    return static_cast<int>(threadIdx.x / 32 % (Rows / WarpRows)) * WarpRows;
+  }
+  __device__ static int own_column() {
+    return static_cast<int>(threadIdx.x / 32 / (Rows / WarpRows)) * WarpColumns;
+  }
 };
 
-/// Tensor cores take bfloat16 from sm_80 on.
+/// Tensor cores take the other types from sm_80 on.
 template <class T, class Tile>
 constexpr int tensor_core_sm = std::is_same<T, __half>::value ? Tile::feed::sm : 80;
 
 template <class T, class Tile>
-union tensor_core_memory {
+struct tensor_core_ring {
   struct stage {
     padded_tile<T, Tile::rows, Tile::depth> a;
     padded_tile<T, Tile::columns, Tile::depth> b;
   };
-  using strip = float[16][Tile::warp_rows + 4];
 
   stage stages[Tile::stages];
-  strip strips[Tile::threads / 32];
 };
 
 template <class T, class Tile>
-struct tensor_core_block;
-
-#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700
-/// A warp's share of the tile.
-template <class T, class Tile>
-class warp_sums {
+class tensor_core_block {
  public:
-  using memory = tensor_core_memory<T, Tile>;
+  __device__ explicit tensor_core_block(const gemm_job<T>& job)
+      : job_(job), origin_(tile_order<Tile::rows, Tile::columns>(job)[blockIdx.x]) {}
 
-  __device__ warp_sums() {
-    constexpr int warps_down = Tile::rows / Tile::warp_rows;
-    row_ = warp() % warps_down * Tile::warp_rows;
-    column_ = warp() / warps_down * Tile::warp_columns;
-#pragma unroll
-    for (auto& strip : sums_) {
-#pragma unroll
-      for (auto& square : strip) wmma::fill_fragment(square, 0.0F);
-    }
-  }
-
-  /// A fragment's layout is part of its type, so each pair of transposes has its own copy.
-  __device__ void add_product(const typename memory::stage& of, const gemm_job<T>& job) {
-    if (job.a.k_contiguous) {
-      job.b.k_contiguous ? add_product<true, true>(of) : add_product<true, false>(of);
+  /// A fragment's layout is part of its type, so each pair of transposes has its own loop.
+  __device__ void run() {
+    if (job_.a.k_contiguous) {
+      job_.b.k_contiguous ? multiply<true, true>() : multiply<true, false>();
     } else {
-      job.b.k_contiguous ? add_product<false, true>(of) : add_product<false, false>(of);
+      job_.b.k_contiguous ? multiply<false, true>() : multiply<false, false>();
     }
-  }
-
-  __device__ void write(memory& shared, const tile_of_c<T, Tile::rows, Tile::columns>& c) const {
-    typename memory::strip& strip = shared.strips[warp()];
-#pragma unroll
-    for (int j = 0; j < across; ++j) {
-#pragma unroll
-      for (int i = 0; i < down; ++i) {
-        wmma::store_matrix_sync(&strip[0][16 * i], sums_[j][i], Tile::warp_rows + 4,
-                                wmma::mem_col_major);
-      }
-      __syncwarp();
-      write_strip(strip, column_ + 16 * j, c);
-      __syncwarp();
-    }
+    sums_.write({job_, origin_}, ring());
   }
 
  private:
-  static constexpr int down = Tile::warp_rows / 16;
-  static constexpr int across = Tile::warp_columns / 16;
-
-  template <class Use, class Layout = void, class Element = T>
-  using fragment = wmma::fragment<Use, 16, 16, 16, Element, Layout>;
-
-  template <bool RowMajor>
-  using layout = std::conditional_t<RowMajor, wmma::row_major, wmma::col_major>;
-
-  __device__ static int warp() { return static_cast<int>(threadIdx.x / 32); }
-
-  template <bool KContiguous, class Fragment, class Padded>
-  __device__ static void load(Fragment& into, const Padded& tile, int along, int k) {
-    constexpr int pitch = KContiguous ? Padded::k_pitch : Padded::extent_pitch;
-    const T* const corner = tile.elements + (KContiguous ? along * pitch + k : k * pitch + along);
-    load_shared(into, corner, pitch);
-  }
-
-  template <bool AlongKInA, bool AlongKInB>
-  __device__ void add_product(const typename memory::stage& of) {
-#pragma unroll
-    for (int k = 0; k < Tile::depth; k += 16) {
-      fragment<wmma::matrix_a, layout<AlongKInA>> a[down];
-      fragment<wmma::matrix_b, layout<!AlongKInB>> b;
-#pragma unroll
-      for (int i = 0; i < down; ++i) load<AlongKInA>(a[i], of.a, row_ + 16 * i, k);
-#pragma unroll
-      for (int j = 0; j < across; ++j) {
-        load<AlongKInB>(b, of.b, column_ + 16 * j, k);
-#pragma unroll
-        for (int i = 0; i < down; ++i) wmma::mma_sync(sums_[j][i], a[i], b, sums_[j][i]);
-      }
-    }
-  }
-
-  __device__ void write_strip(const typename memory::strip& strip, int column,
-                              const tile_of_c<T, Tile::rows, Tile::columns>& c) const {
-    constexpr int rows = Tile::warp_rows;
-    if (!c.is_whole()) {
-#pragma unroll 4
-      for (int at = lane(); at < 16 * rows; at += 32)
-        c.write_one(row_ + at % rows, column + at / rows, strip[at / rows][at % rows]);
-      return;
-    }
-#pragma unroll
-    for (int first = 0; first < 16 * rows; first += 32 * chunk_width) {
-      const int at = first + lane() * chunk_width;
-      const auto* const from = reinterpret_cast<const float4*>(&strip[at / rows][at % rows]);
-      const float4 upper = from[0];
-      const float4 lower = from[1];
-      const pack<T, chunk_width> run{
-          {upper.x, upper.y, upper.z, upper.w, lower.x, lower.y, lower.z, lower.w}};
-      c.write_whole(row_ + at % rows, column + at / rows, run);
-    }
-  }
-
-  int row_;
-  int column_;
-  fragment<wmma::accumulator, void, float> sums_[across][down];
-};
-
-template <class T, class Tile>
-struct tensor_core_block {
+  using sums = std::conditional_t<sizeof(T) == 2, half_sums<T, Tile>, double_sums<Tile>>;
   using feed = typename Tile::feed;
   template <int Extent>
   using feed_of = typename feed::template of<T, Extent, Tile::depth, Tile::threads>;
 
-  __device__ static void run(const gemm_job<T>& job) {
-    auto& shared = shared_memory<tensor_core_memory<T, Tile>>();
-    const tile_origin origin = tile_order<Tile::rows, Tile::columns>(job)[blockIdx.x];
-    feed_of<Tile::rows> a(job.a, job.k, origin.row, origin.matrix);
-    feed_of<Tile::columns> b(job.b, job.k, origin.column, origin.matrix);
-    warp_sums<T, Tile> sums;
+  /// Unrolled, the parts do their loads early. Large sums leave no registers for that.
+  static constexpr int parts = Tile::depth / sums::depth;
+  static constexpr int unrolled_parts = Tile::warp_rows > 32 ? 1 : parts;
 
-    // The feeds run ahead by all the stages but one, so the first turns only fill the ring.
-    constexpr int lead = (Tile::stages - 1) * Tile::depth;
+  __device__ static auto& ring() { return shared_memory<tensor_core_ring<T, Tile>>(); }
+
+  /// The same operand, in which the compiler sees how the lines run.
+  template <bool KContiguous>
+  __device__ static operand<T> known(operand<T> side) {
+    side.k_contiguous = KContiguous;
+    return side;
+  }
+
+  template <bool AlongKInA, bool AlongKInB>
+  __device__ void multiply() {
+    auto& stages = ring().stages;
+    const operand<T> from_a = known<AlongKInA>(job_.a);
+    const operand<T> from_b = known<AlongKInB>(job_.b);
+    feed_of<Tile::rows> a(from_a, origin_.row, origin_.matrix);
+    feed_of<Tile::columns> b(from_b, origin_.column, origin_.matrix);
+
+    // The feeds run ahead by all the stages but one.
+    std::int64_t to_feed = job_.k;
     int filling = 0;
+    const auto start = [&] {
+      a.start(stages[filling].a, to_feed);
+      b.start(stages[filling].b, to_feed);
+    };
+    const auto finish = [&] {
+      feed::commit();
+      a.finish(stages[filling].a);
+      b.finish(stages[filling].b);
+      to_feed -= Tile::depth;
+    };
 #pragma unroll 1
-    for (std::int64_t to_feed = job.k; to_feed > -lead; to_feed -= Tile::depth) {
+    for (; filling < Tile::stages - 1; ++filling) {
+      start();
+      a.template carry_on<1>();
+      b.template carry_on<1>();
+      finish();
+    }
+
+#pragma unroll 1
+    while (to_feed > (1 - Tile::stages) * Tile::depth) {
+      const int oldest = filling + 1 == Tile::stages ? 0 : filling + 1;
       feed::template wait<Tile::stages - 2>();
       __syncthreads();
-      auto& next = shared.stages[filling];
-      filling = filling + 1 == Tile::stages ? 0 : filling + 1;
-      if (to_feed > 0) {
-        a.start(next.a, to_feed);
-        b.start(next.b, to_feed);
+      start();
+#pragma unroll unrolled_parts
+      for (int k = 0; k < Tile::depth; k += sums::depth) {
+        sums_.template add_product<AlongKInA, AlongKInB>(stages[oldest].a, stages[oldest].b, k,
+                                                         [&] {
+                                                           a.template carry_on<parts>();
+                                                           b.template carry_on<parts>();
+                                                         });
       }
-      feed::commit();
-      if (to_feed + lead <= job.k) sums.add_product(shared.stages[filling], job);
-      if (to_feed > 0) {
-        a.finish(next.a, to_feed);
-        b.finish(next.b, to_feed);
-      }
+      finish();
+      filling = oldest;
     }
-    __syncthreads();
-    sums.write(shared, {job, origin});
+    feed::template wait<0>();
   }
+
+  const gemm_job<T>& job_;
+  tile_origin origin_;
+  sums sums_;
 };
-#endif
 
 struct compiled_out_block {
   template <class Job>
-  __device__ static void run(const Job& /*job*/) {
-    trap();
-  }
+  __device__ explicit compiled_out_block(const Job& /*job*/) {}
+
+  __device__ static void run() { trap(); }
 };
 
 template <class T, class Tile>
-__global__ void __launch_bounds__(Tile::threads) gemm_on_tensor_cores(gemm_job<T> job) {
-  std::conditional_t<(this_sm >= tensor_core_sm<T, Tile>), tensor_core_block<T, Tile>,
-                     compiled_out_block>::run(job);
+__global__ void __launch_bounds__(Tile::threads, Tile::resident)
+    gemm_on_tensor_cores(gemm_job<T> job) {
+  using block = std::conditional_t<(this_sm >= tensor_core_sm<T, Tile>), tensor_core_block<T, Tile>,
+                                   compiled_out_block>;
+  block(job).run();
 }
 
 }  // namespace detail

@@ -1,5 +1,6 @@
-// Two ways to bring a 16-bit operand's tile into shared memory, laid out as it is in global memory.
-// `start` sets a tile on its way, and `finish` follows the multiplication that hides the wait.
+// Two ways to bring an operand's tile into shared memory, laid out as it is in global memory.
+// `start` sets a tile on its way, `carry_on` comes with each part of the multiplication that hides
+// the wait, and `finish` follows it.
 #pragma once
 
 #include "kernels/gemm/ptx.hpp"
@@ -8,26 +9,37 @@
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
 
-constexpr int chunk_width = 8;
+/// Doubles multiply slowly enough to come one at a time, which suits any alignment.
+template <class T>
+constexpr int chunk_width = sizeof(T) == 2 ? 8 : 1;
 
-/// Lines are padded by a chunk, so that eight of them cover all the banks.
+/// Lines are padded, so that those which a warp reads together cover all the banks.
 template <class T, int Extent, int Depth>
 struct alignas(32) padded_tile {
-  static constexpr int k_pitch = Depth + chunk_width;  ///< When lines run along k.
-  static constexpr int extent_pitch = Extent + chunk_width;
+  static constexpr int padding = sizeof(T) == 2 ? 8 : 4;
+  static constexpr int k_pitch = Depth + padding;  ///< When lines run along k.
+  static constexpr int extent_pitch = Extent + padding;
   static constexpr int size = Extent > Depth ? Extent* k_pitch : Depth* extent_pitch;
 
   T elements[size];
 
+  __device__ static constexpr int pitch(bool along_k) { return along_k ? k_pitch : extent_pitch; }
+
   template <class Walk>
   __device__ T* place_for(const Walk& walk, int pass) {
-    return elements + walk.line(pass) * (walk.k_contiguous() ? k_pitch : extent_pitch) +
-           walk.column();
+    const int step = pitch(walk.k_contiguous());
+    return elements + (walk.line() * step + walk.column()) +
+           pass * Walk::lines_per_pass(walk.k_contiguous()) * step;
+  }
+
+  template <bool KContiguous>
+  __device__ const T* at(int along, int k) const {
+    return elements + (KContiguous ? along * k_pitch + k : k * extent_pitch + along);
   }
 };
 
 #if LAUNCHFIT_HAS_ASYNC_COPIES
-/// For aligned lines, from sm_80 on. The data never passes through a register.
+/// For aligned chunks, from sm_80 on. The data never passes through a register.
 struct async_feed {
   static constexpr int sm = 80;
 
@@ -40,21 +52,42 @@ struct async_feed {
   template <class T, int Extent, int Depth, int Threads>
   class of {
    public:
-    __device__ of(const operand<T>& from, std::int64_t /*k*/, std::int64_t origin, unsigned matrix)
+    __device__ of(const operand<T>& from, std::int64_t origin, unsigned matrix)
         : walk_(from, origin, matrix) {}
 
     __device__ void start(padded_tile<T, Extent, Depth>& to, std::int64_t depth_left) {
-#pragma unroll
-      for (int pass = 0; pass < walk_.passes; ++pass)
-        copy_async(to.place_for(walk_, pass), walk_.chunk(pass),
-                   2 * walk_.inside(pass, depth_left));
+      from_ = walk_.chunk(0);
+      to_ = to.place_for(walk_, 0);
+      bytes_ = element_bytes * walk_.inside(0, depth_left);
+      lines_left_ = walk_.lines_inside(depth_left) - walk_.line();
       walk_.advance();
     }
 
-    __device__ void finish(padded_tile<T, Extent, Depth>& /*to*/, std::int64_t /*depth_left*/) {}
+    /// Copies take long to issue, so they are spread among the multiplications.
+    template <int Parts>
+    __device__ void carry_on() {
+      static_assert(walk::passes % Parts == 0, "each part must have whole passes");
+      const int lines = walk::lines_per_pass(walk_.k_contiguous());
+#pragma unroll
+      for (int pass = 0; pass < walk::passes / Parts; ++pass) {
+        copy_async<element_bytes * chunk_width<T>>(to_, from_, lines_left_ > 0 ? bytes_ : 0);
+        from_ += walk_.pass_step();
+        to_ += lines * padded_tile<T, Extent, Depth>::pitch(walk_.k_contiguous());
+        lines_left_ -= lines;
+      }
+    }
+
+    __device__ void finish(padded_tile<T, Extent, Depth>& /*to*/) {}
 
    private:
-    tile_walk<T, Extent, Depth, chunk_width, Threads> walk_;
+    using walk = tile_walk<T, Extent, Depth, chunk_width<T>, Threads>;
+    static constexpr int element_bytes = sizeof(T);
+
+    walk walk_;
+    const T* from_ = nullptr;
+    T* to_ = nullptr;
+    int bytes_ = 0;
+    int lines_left_ = 0;
   };
 };
 #endif
@@ -72,16 +105,9 @@ __device__ inline uint4 shifted(const uint4& low, const uint4& high, int skip) {
   return {words[0], words[1], words[2], words[3]};
 }
 
-/// The first `count` 16-bit elements, and then zeros.
-__device__ inline uint4 truncated(const uint4& chunk, int count) {
-  const auto keep = [count](int word) {
-    return count > 2 * word + 1 ? ~0U : count > 2 * word ? 0xFFFFU : 0U;
-  };
-  return {chunk.x & keep(0), chunk.y & keep(1), chunk.z & keep(2), chunk.w & keep(3)};
-}
-
-/// For any alignment, from sm_70 on. A chunk that is not aligned is cut out of the two aligned ones
-/// that hold it: two loads, where reading its elements would take eight.
+/// For 16-bit elements at any alignment, from sm_70 on. A chunk that is not aligned is cut out of
+/// the two aligned ones that hold it: two loads, where reading its elements takes eight. Only at a
+/// matrix's two ends are they read one by one.
 struct shifting_feed {
   static constexpr int sm = 70;
 
@@ -92,38 +118,41 @@ struct shifting_feed {
   template <class T, int Extent, int Depth, int Threads>
   class of {
    public:
-    __device__ of(const operand<T>& from, std::int64_t k, std::int64_t origin, unsigned matrix)
-        : walk_(from, origin, matrix),
-          first_(from.data + matrix * from.stride),
-          end_(first_ + (from.k_contiguous ? (from.extent - 1) * from.ld + k
-                                           : (k - 1) * from.ld + from.extent)) {}
+    __device__ of(const operand<T>& from, std::int64_t origin, unsigned matrix)
+        : walk_(from, origin, matrix), first_(from.data + matrix * from.stride) {}
 
     __device__ void start(padded_tile<T, Extent, Depth>& /*to*/, std::int64_t depth_left) {
-      if (walk_.is_whole(depth_left)) {
-#pragma unroll
-        for (int pass = 0; pass < walk::passes; ++pass)
-          low_[pass] = __ldg(reinterpret_cast<const uint4*>(walk_.chunk(pass)));
-      } else {
+      if (depth_left <= 0) return;
+      skip_ = static_cast<int>(reinterpret_cast<std::uintptr_t>(walk_.chunk(0)) % 16 / sizeof(T));
+      if (walk_.is_whole(depth_left) ||
+          (walk::may_overrun(depth_left) && walk_.chunk(0) - skip_ >= first_)) {
 #pragma unroll
         for (int pass = 0; pass < walk::passes; ++pass) {
-          const int inside = walk_.inside(pass, depth_left);
-          const T* const aligned = walk_.chunk(pass) - skip_;
-          if (inside > 0) low_[pass] = load_clipped(aligned);
-          if (skip_ + inside > chunk_width) high_[pass] = load_clipped(aligned + chunk_width);
+          const auto* const aligned =
+              reinterpret_cast<const uint4*>(opaque(walk_.chunk(pass)) - skip_);
+          if (walk_.reaches(pass)) low_[pass] = __ldg(aligned);
+          if (walk_.reaches(pass) && skip_ != 0) high_[pass] = __ldg(aligned + 1);
+        }
+      } else {
+        skip_ = 0;
+#pragma unroll
+        for (int pass = 0; pass < walk::passes; ++pass) {
+          low_[pass] = load_elements<chunk_width<T>>(opaque(walk_.chunk(pass)),
+                                                     walk_.inside(pass, depth_left));
+          high_[pass] = {};  // Frees its registers for the elements.
         }
       }
       walk_.advance();
     }
 
-    __device__ void finish(padded_tile<T, Extent, Depth>& to, std::int64_t depth_left) {
-      if (!walk_.is_whole(depth_left)) {
+    template <int Parts>
+    __device__ void carry_on() {}
+
+    __device__ void finish(padded_tile<T, Extent, Depth>& to) {
+      if (!walk_.aligned()) {
 #pragma unroll
-        for (int pass = 0; pass < walk::passes; ++pass) {
+        for (int pass = 0; pass < walk::passes; ++pass)
           low_[pass] = shifted(low_[pass], high_[pass], skip_);
-          // What lies past the extent reaches only sums that are never written.
-          if (depth_left < Depth)
-            low_[pass] = truncated(low_[pass], walk_.inside(pass, depth_left));
-        }
       }
 #pragma unroll
       for (int pass = 0; pass < walk::passes; ++pass)
@@ -131,23 +160,13 @@ struct shifting_feed {
     }
 
    private:
-    using walk = tile_walk<T, Extent, Depth, chunk_width, Threads>;
+    using walk = tile_walk<T, Extent, Depth, chunk_width<T>, Threads>;
     static_assert(Threads % Extent == 0 && Threads % Depth == 0,
                   "passes must be multiples of 8 lines, for a thread's chunks to share one skip");
 
-    /// Never reads before the matrix's first element, or after its last.
-    __device__ uint4 load_clipped(const T* aligned) const {
-      if (aligned >= first_ && aligned + chunk_width <= end_)
-        return __ldg(reinterpret_cast<const uint4*>(aligned));
-      return load_between<chunk_width>(aligned,
-                                       aligned < first_ ? static_cast<int>(first_ - aligned) : 0,
-                                       at_most(chunk_width, end_ - aligned));
-    }
-
     walk walk_;
     const T* first_;
-    const T* end_;
-    int skip_ = static_cast<int>(reinterpret_cast<std::uintptr_t>(walk_.chunk(0)) % 16 / 2);
+    int skip_ = 0;
     uint4 low_[walk::passes] = {};
     uint4 high_[walk::passes] = {};
   };

@@ -9,7 +9,8 @@
 //   line 2   | thread 0 | thread 1 | thread 2 | thread 3 |  \ pass 1
 //   line 3   | thread 4 | thread 5 | thread 6 | thread 7 |  /
 //
-// Whether lines run along k is known only at run time, so one kernel serves all four transposes.
+// What lies past the extent reaches only sums that are never written, so it may hold anything. What
+// lies past the end of k must be zeros.
 #pragma once
 
 #include "kernels/common/elements.hpp"
@@ -44,6 +45,7 @@ class tile_walk {
   }
 
   __device__ bool k_contiguous() const { return from_.k_contiguous; }
+  __device__ bool aligned() const { return from_.aligned; }
 
   /// This thread's place in the tile.
   __device__ int line(int pass = 0) const {
@@ -62,17 +64,33 @@ class tile_walk {
     return at;
   }
 
+  __device__ std::int64_t pass_step() const { return pass_step_; }
+
   /// Whether every chunk is aligned and inside the matrix, with `depth_left` of k to go.
   __device__ bool is_whole(std::int64_t depth_left) const {
-    return from_.aligned && extent_left_ == Extent && depth_left >= Depth;
+    return aligned() && extent_left_ == Extent && depth_left >= Depth;
+  }
+
+  /// Whether so much of k follows this tile that a read of two chunks stays within the matrix's
+  /// memory, from wherever in the tile it starts.
+  __device__ static bool may_overrun(std::int64_t depth_left) {
+    return depth_left >= Depth + 2 * Width;
+  }
+
+  /// Whether the chunk starts within the extent.
+  __device__ bool reaches(int pass) const {
+    return (k_contiguous() ? line(pass) : column()) < extent_left_;
+  }
+
+  /// The tile's lines that are inside the matrix.
+  __device__ int lines_inside(std::int64_t depth_left) const {
+    return k_contiguous() ? extent_left_ : at_most(Depth, depth_left);
   }
 
   /// The chunk's leading elements that are inside the matrix.
   __device__ int inside(int pass, std::int64_t depth_left) const {
-    const int depth = at_most(Depth, depth_left);
-    const int lines = k_contiguous() ? extent_left_ : depth;
-    const int columns = (k_contiguous() ? depth : extent_left_) - column();
-    return line(pass) < lines ? max(0, min(Width, columns)) : 0;
+    const int columns = (k_contiguous() ? at_most(Depth, depth_left) : extent_left_) - column();
+    return line(pass) < lines_inside(depth_left) ? max(0, min(Width, columns)) : 0;
   }
 
   __device__ void advance() { next_ += k_contiguous() ? Depth : passes * pass_step_; }
@@ -84,15 +102,14 @@ class tile_walk {
   int extent_left_;
 };
 
-/// Elements `first` up to `end` of the `Width` at `from`, one at a time, with zeros for the rest.
+/// The first `count` of the `Width` elements at `from`, one at a time, with zeros for the rest.
 template <int Width, class T>
-__device__ bits_of<sizeof(T) * Width> load_between(const T* from, int first, int end) {
+__device__ bits_of<sizeof(T) * Width> load_elements(const T* from, int count) {
   bits_of<sizeof(T)> elements[Width];
 #pragma unroll
   for (int i = 0; i < Width; ++i) {
     elements[i] = {};
-    if (i >= first && i < end)
-      elements[i] = __ldg(reinterpret_cast<const bits_of<sizeof(T)>*>(from + i));
+    if (i < count) elements[i] = __ldg(reinterpret_cast<const bits_of<sizeof(T)>*>(from + i));
   }
   bits_of<sizeof(T) * Width> bits;
   memcpy(&bits, elements, sizeof bits);

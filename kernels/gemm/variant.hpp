@@ -23,9 +23,8 @@ struct gemm_variant {
   int sm;
   gemm_needs needs;
 
-  /// Multiply-adds per cycle of an SM of sm_90, estimated from the hardware's peak. Only the order
-  /// and rough ratios matter: `tune_gemm` measures.
-  int rate;
+  /// On an H100 or H200, for large matrices. Only the rough ratios matter: `tune_gemm` measures.
+  int tflops;
 
   status (*submit)(const void* kernel, const launch_plan& plan, gemm_job<T> job,
                    cudaStream_t stream);
@@ -50,6 +49,8 @@ template <>
 gemm_variants<double> register_tiled_variants();
 template <class T>
 gemm_variants<T> tensor_core_variants();
+template <>
+gemm_variants<double> tensor_core_variants();
 template <class T>
 gemm_variants<T> hopper_variants();
 

@@ -114,7 +114,7 @@ TEST_CASE("tune_gemm times every variant, and stores one line") {
   const temporary_file file;
   const auto best = lf::tune_gemm<double>({turned, plain, 40, 30, 20, 2}, {file.path(), {}});
   require_ok(best);
-  CHECK(best->candidates == 2);
+  CHECK(best->candidates == (lf::device().sm >= 80 ? 3 : 2));
   CHECK_THAT(contents_of(file.path()), contains("| gemm<double> | r"));
   CHECK_THAT(contents_of(file.path()),
              contains("| TN aligned inputs | 48 x 32 x 24, batch 2 | variant "));

@@ -40,8 +40,11 @@ TEST_CASE("a large product takes the best variant that the GPU can hold", "[choi
   const auto& expected = half_and_bfloat16.at(lf::detail::environment().emulate);
   CHECK(chosen_for<__half>(8192, 8192, 8192) == expected.first);
   CHECK(chosen_for<__nv_bfloat16>(8192, 8192, 8192) == expected.second);
-  CHECK((chosen_for<float>(8192, 8192, 8192) == "gemm_registers_256x128") ==
-        (lf::device().sm >= 70));
+  // Here a thread takes 255 registers, so 256 of them do not fit in 32K.
+  CHECK((chosen_for<float>(4096, 4096, 4096) == "gemm_registers_128x128") ==
+        (lf::device().registers_per_block > 32768));
+  CHECK(chosen_for<double>(8192, 8192, 8192) ==
+        (lf::device().sm >= 80 ? "gemm_async_64x64" : "gemm_registers_128x64"));
 }
 
 TEST_CASE("a product with few tiles takes smaller ones, to reach every SM") {

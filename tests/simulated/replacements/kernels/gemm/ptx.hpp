@@ -17,18 +17,24 @@ Layout& shared_memory() {
 
 inline void trap() { simulated::fault("a trap"); }
 
+template <class T>
+T* opaque(T* pointer) {
+  return pointer;
+}
+
 inline unsigned shared_address(const void* pointer) {
   return static_cast<unsigned>(simulated::offset_in_shared(pointer)) | simulated::own_rank() << 24U;
 }
 
 /// The copy may land at any time, so its target holds NaNs from now until the wait.
-inline void copy_async(void* to, const void* from, int bytes) {
+template <int Size>
+void copy_async(void* to, const void* from, int bytes) {
   const auto count = static_cast<std::size_t>(bytes);
-  simulated::expect(shared_address(to) % 16 == 0 && count <= 16, "a malformed copy");
-  if (bytes > 0) simulated::check_global(from, count, 16);
-  std::memset(to, 0xFF, 16);
+  simulated::expect(shared_address(to) % Size == 0 && count <= Size, "a malformed copy");
+  if (bytes > 0) simulated::check_global(from, count, Size);
+  std::memset(to, 0xFF, Size);
   simulated::own_groups(simulated::async_kind::copies).add([=] {
-    std::memset(to, 0, 16);
+    std::memset(to, 0, Size);
     if (count > 0) std::memcpy(to, from, count);
   });
 }
