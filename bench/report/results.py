@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 FORMAT = 1
-_MICROSECONDS = {"ns": 1e-3, "us": 1.0, "ms": 1e3, "s": 1e6}
 T = TypeVar("T")
 
 
@@ -21,7 +20,6 @@ class ReportError(Exception):
 @dataclass(frozen=True)
 class Case:
     name: str
-    microseconds: float
     counters: dict[str, float]
     note: str
 
@@ -90,14 +88,12 @@ def _read_cases(rows: list[Any]) -> tuple[dict[str, Case], dict[str, str]]:
         if row.get("error_occurred"):
             not_measured[name] = _text(row, "error_message")
             continue
-        unit = _text(row, "time_unit")
-        if unit not in _MICROSECONDS:
-            raise ValueError(f'"{unit}" is no unit of time')
+        _number(row, "real_time")  # A row without its time is damaged.
         counters = {
             _printable(key): float(value) for key, value in row.items() if _is_number(value)
         }
         note = _text(row, "label") if "label" in row else ""
-        cases[name] = Case(name, _number(row, "real_time") * _MICROSECONDS[unit], counters, note)
+        cases[name] = Case(name, counters, note)
     return cases, not_measured
 
 
