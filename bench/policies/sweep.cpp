@@ -66,9 +66,9 @@ class sweeper {
             static_cast<std::size_t>(lf::detail::dynamic_shared_bytes(request_, threads))};
   }
 
-  /// About `blocks` blocks, filling x first.
-  static timed_shape shrunk(timed_shape shape, double blocks) {
-    shape.grid.x = std::min(shape.grid.x, static_cast<unsigned>(blocks));
+  /// About `blocks` blocks, filling x first, as far as leaves its loop that many turns.
+  static timed_shape shrunk(timed_shape shape, double blocks, unsigned turns = 1) {
+    shape.grid.x = std::min(ceil_div(shape.grid.x, turns), static_cast<unsigned>(blocks));
     shape.grid.y = std::min(shape.grid.y, static_cast<unsigned>(blocks / shape.grid.x));
     return shape;
   }
@@ -93,8 +93,9 @@ class sweeper {
           const double blocks = std::ldexp(wave * part, doubling);
           // 2-D work has eight times the blocks to try, so it gets the doublings alone.
           if (blocks < 0.5 * gpu.sm_count || blocks < 1 || (!flat && part != 1.0)) continue;
-          if (blocks < static_cast<double>(whole.grid.count()))
-            shapes.push_back(shrunk(whole, blocks));
+          if (blocks >= static_cast<double>(whole.grid.count())) continue;
+          for (unsigned turns = 1; turns <= (flat ? 1 : 16); turns *= 4)
+            shapes.push_back(shrunk(whole, blocks, turns));
         }
       }
     });

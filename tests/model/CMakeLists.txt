@@ -1,4 +1,4 @@
-launchfit_tests(model SOURCES explain_test.cpp modes_test.cpp plan_test.cpp profiles_test.cpp
+launchfit_tests(model SOURCES explain_test.cpp modes_test.cpp plan_test.cpp policy_test.cpp profiles_test.cpp
                               properties_test.cpp refusal_test.cpp tuning_test.cpp)
 
 # The oracle has the fields that it needs from CUDA 12 on.

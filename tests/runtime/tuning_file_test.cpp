@@ -43,7 +43,7 @@ TEST_CASE("launches take the shapes of a version 1 file, and then of tune", "[.t
     CHECK(lf::plan(kernel, lf::cover(1048576)).block == lf::dims{64});
     CHECK(launched_block(kernel, lf::strided(1920, 1080).max_block(512).named("a|b")) ==
           lf::dims{8, 4});
-    CHECK(fake::self().last.grid == lf::dims{240, 2});
+    CHECK(fake::self().last.grid == lf::dims{60, 8});
 
     for (const lf::work& other :
          {lf::cover(1048577), lf::strided(800000), lf::cover(800000).named("other"),

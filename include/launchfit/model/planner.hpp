@@ -33,9 +33,8 @@ inline decision complete_block(const kernel_fit& fit, const request& work, const
   if (!shape.refused) shape.refused = size_grid_axis(work, 1, block.y, wave, grid.y);
   if (!shape.refused) shape.refused = size_grid_axis(work, 2, block.z, wave, grid.z);
   if (!shape.refused && work.kind == work_kind::strided) {
-    const bool uses_shared = shape.shared_bytes != 0 || fit.kernel.static_shared != 0;
     if (most_blocks == 0) {
-      trim_strided_grid(work, wave, uses_shared, grid);
+      trim_strided_grid(fit, work, wave, grid);
     } else {
       shrink_strided_grid(work, most_blocks, grid);
     }
