@@ -78,10 +78,10 @@ gemm_variant<T> paired(const char* name, int tflops) {
 
 template <class T>
 gemm_variants<T> hopper_variants() {
-  return {paired<T, 256, 128, 4>("gemm_hopper_256x128", 765),
-          paired<T, 192, 128, 4>("gemm_hopper_192x128", 755),
-          paired<T, 128, 128, 6>("gemm_hopper_128x128", 700),
-          paired<T, 128, 64, 8>("gemm_hopper_128x64", 570)};
+  return {paired<T, 256, 128, 4>("gemm_hopper_256x128", 790),
+          paired<T, 192, 128, 4>("gemm_hopper_192x128", 765),
+          paired<T, 128, 128, 6>("gemm_hopper_128x128", 725),
+          paired<T, 128, 64, 8>("gemm_hopper_128x64", 580)};
 }
 
 template gemm_variants<__half> hopper_variants();

@@ -23,7 +23,7 @@ struct gemm_variant {
   int sm;
   gemm_needs needs;
 
-  /// On an H100 or H200, for large matrices. Only the rough ratios matter: `tune_gemm` measures.
+  /// On an H100 or H200 with every SM busy. Only the rough ratios matter: `tune_gemm` measures.
   int tflops;
 
   status (*submit)(const void* kernel, const launch_plan& plan, gemm_job<T> job,
