@@ -60,6 +60,8 @@ struct async_feed {
       to_ = to.place_for(walk_, 0);
       bytes_ = element_bytes * walk_.inside(0, depth_left);
       lines_left_ = walk_.lines_inside(depth_left) - walk_.line();
+      copied_by_hand_ = INT32_MAX;
+      if (bytes_ % chunk_bytes != 0 && !walk::may_overrun(depth_left)) copy_last_by_hand(to);
       walk_.advance();
     }
 
@@ -67,13 +69,13 @@ struct async_feed {
     template <int Parts>
     __device__ void carry_on() {
       static_assert(walk::passes % Parts == 0, "each part must have whole passes");
-      const int lines = walk::lines_per_pass(walk_.k_contiguous());
 #pragma unroll
       for (int pass = 0; pass < walk::passes / Parts; ++pass) {
-        copy_async<element_bytes * chunk_width<T>>(to_, from_, lines_left_ > 0 ? bytes_ : 0);
+        if (chunk_width<T> == 1 || lines_left_ != copied_by_hand_)
+          copy_async<chunk_bytes>(to_, from_, lines_left_ > 0 ? bytes_ : 0);
         from_ += walk_.pass_step();
-        to_ += lines * padded_tile<T, Extent, Depth>::pitch(walk_.k_contiguous());
-        lines_left_ -= lines;
+        to_ += lines_per_pass() * padded_tile<T, Extent, Depth>::pitch(walk_.k_contiguous());
+        lines_left_ -= lines_per_pass();
       }
     }
 
@@ -82,12 +84,24 @@ struct async_feed {
    private:
     using walk = tile_walk<T, Extent, Depth, chunk_width<T>, Threads>;
     static constexpr int element_bytes = sizeof(T);
+    static constexpr int chunk_bytes = element_bytes * chunk_width<T>;
+
+    __device__ int lines_per_pass() const { return walk::lines_per_pass(walk_.k_contiguous()); }
+
+    /// compute-sanitizer takes a partial copy for a whole one, which may pass the matrix's end.
+    __device__ void copy_last_by_hand(padded_tile<T, Extent, Depth>& to) {
+      const int pass = (lines_left_ - 1) / lines_per_pass();
+      *reinterpret_cast<bits_of<chunk_bytes>*>(to.place_for(walk_, pass)) =
+          load_elements<chunk_width<T>>(from_ + pass * walk_.pass_step(), bytes_ / element_bytes);
+      copied_by_hand_ = lines_left_ - pass * lines_per_pass();
+    }
 
     walk walk_;
     const T* from_ = nullptr;
     T* to_ = nullptr;
     int bytes_ = 0;
     int lines_left_ = 0;
+    int copied_by_hand_ = 0;  ///< The `lines_left_` at that chunk.
   };
 };
 #endif

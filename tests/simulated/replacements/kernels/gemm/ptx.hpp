@@ -31,7 +31,7 @@ template <int Size>
 void copy_async(void* to, const void* from, int bytes) {
   const auto count = static_cast<std::size_t>(bytes);
   simulated::expect(shared_address(to) % Size == 0 && count <= Size, "a malformed copy");
-  if (bytes > 0) simulated::check_global(from, count, Size);
+  if (bytes > 0) simulated::check_global(from, Size, Size);  // As strict as compute-sanitizer.
   std::memset(to, 0xFF, Size);
   simulated::own_groups(simulated::async_kind::copies).add([=] {
     std::memset(to, 0, Size);
