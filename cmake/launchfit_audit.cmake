@@ -28,8 +28,14 @@ function(launchfit_audit target)
   endif()
 
   set(options)
+  set(device_files)
   foreach(device IN LISTS arg_DEVICES)
     list(APPEND options --device ${device})
+    string(REGEX REPLACE ":[^:/]*$" "" file "${device}")
+    get_filename_component(file "${file}" ABSOLUTE)
+    if(EXISTS "${file}" AND NOT IS_DIRECTORY "${file}")
+      list(APPEND device_files "${file}")
+    endif()
   endforeach()
   foreach(option BLOCK SHARED FILTER)
     if(DEFINED arg_${option})
@@ -56,7 +62,7 @@ function(launchfit_audit target)
   add_custom_command(OUTPUT ${stamp}
     COMMAND ${program} audit ${options} -- "${files}"
     COMMAND ${CMAKE_COMMAND} -E touch ${stamp}
-    DEPENDS ${target} ${files} ${program}
+    DEPENDS ${target} ${files} ${program} ${device_files}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
     COMMENT "Auditing ${target}"
     COMMAND_EXPAND_LISTS VERBATIM)

@@ -25,7 +25,7 @@ function(launchfit_executable name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" STANDARD "SOURCES;LINK")
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE launchfit::launchfit ${arg_LINK})
-  # For support/, which the tests, benchmarks and examples share.
+  # For support/, which the programs share.
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
   launchfit_configure(${name} ${arg_STANDARD})
 endfunction()

@@ -4,7 +4,7 @@
 #include <launchfit/runtime/device_cache.hpp>
 #include <launchfit/versions.hpp>
 
-#include "support/device_buffer.hpp"
+#include "support/cuda.hpp"
 #endif
 
 namespace cli {

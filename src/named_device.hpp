@@ -1,6 +1,6 @@
 #pragma once
 
-#include <launchfit/model/device_limits.hpp>
+#include <launchfit/model.hpp>
 #include <string>
 
 namespace cli {
@@ -17,6 +17,13 @@ inline launchfit::device_limits modelled(launchfit::device_limits gpu) {
   if (gpu.source != launchfit::limits_source::profile)
     gpu.source = launchfit::limits_source::custom;
   return gpu;
+}
+
+/// 0 if the shared memory fits no block.
+inline int largest_block(const launchfit::device_limits& gpu,
+                         const launchfit::kernel_resources& kernel, std::int64_t dynamic_bytes) {
+  const bool shared_fits = launchfit::blocks_per_sm(gpu, kernel, 1, dynamic_bytes) > 0;
+  return shared_fits ? launchfit::try_max_block(gpu, kernel).value() : 0;
 }
 
 }  // namespace cli

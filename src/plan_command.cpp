@@ -1,6 +1,7 @@
 // launchfit plan
 #include <launchfit/model.hpp>
 #include <ostream>
+#include <stdexcept>
 
 #include "src/command.hpp"
 #include "src/device_choice.hpp"
@@ -42,14 +43,20 @@ json answer_to_json(const named_device& device, const lf::result<lf::launch_plan
 int run_plan(const plan_options& options, std::ostream& out) {
   const named_device device = choose_device(options.device);
   const lf::device_limits gpu = modelled(device.limits);
+  // What is over the opt-in too gets the planner's refusal.
+  if (gpu.sm < 90 && options.static_shared_bytes > gpu.shared_bytes_per_block &&
+      options.static_shared_bytes <= gpu.shared_bytes_opt_in) {
+    throw std::runtime_error(lf::detail::text(
+        {"Before sm_90, no kernel compiles with over ", gpu.shared_bytes_per_block,
+         " static shared bytes. Make the rest dynamic, and give it as --shared."}));
+  }
   lf::kernel_resources kernel;
   kernel.registers = options.registers;
   kernel.static_shared = options.static_shared_bytes;
   kernel.max_threads = options.launch_bounds;
 
   const lf::result<lf::launch_plan> plan = lf::try_plan(gpu, kernel, work_from(options));
-  const bool shared_fits = lf::blocks_per_sm(gpu, kernel, 1, options.shared_bytes) > 0;
-  const int max_block = shared_fits ? lf::max_block(gpu, kernel) : 0;
+  const int max_block = largest_block(gpu, kernel, options.shared_bytes);
 
   if (options.json) {
     out << to_text(answer_to_json(device, plan, max_block));

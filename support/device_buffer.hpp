@@ -5,25 +5,11 @@
 
 #include <cstddef>
 #include <memory>
-#include <stdexcept>
-#include <string>
 #include <vector>
 
+#include "support/cuda.hpp"
+
 namespace support {
-
-inline void check(cudaError_t code) {
-  if (code == cudaSuccess) return;
-  throw std::runtime_error(std::string("CUDA error: ") + cudaGetErrorString(code));
-}
-
-/// Empty if there is a GPU to run on.
-inline std::string why_no_gpu() {
-  int count = 0;
-  const cudaError_t code = cudaGetDeviceCount(&count);
-  if (code == cudaSuccess && count > 0) return "";
-  return code == cudaErrorInsufficientDriver ? "the NVIDIA driver is missing or too old"
-                                             : cudaGetErrorString(code);
-}
 
 inline std::size_t free_device_bytes() {
   std::size_t free = 0;

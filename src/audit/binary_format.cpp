@@ -60,7 +60,9 @@ bool is_binary(const std::string& path) {
   } else if (starts_with("\x50\xED\x55\xBA")) {
     const auto fatbin = read_at<fatbin_header>(start, 0);
     length = fatbin.header_bytes + fatbin.body_bytes;
-  } else if (!starts_with("!<thin>\n") && !starts_with("MZ\x90")) {
+  } else if (starts_with("!<thin>\n")) {
+    throw std::runtime_error("it is a thin archive; audit the objects that it lists");
+  } else if (!starts_with("MZ\x90")) {
     return false;
   }
   if (length <= size) return true;

@@ -56,8 +56,7 @@ void judge(const lf::device_limits& gpu, const lf::kernel_resources& resources,
            const lf::work& work, bool figures_are_final, finding& item) {
   const lf::result<lf::launch_plan> plan =
       lf::try_plan(gpu, resources, work.shared(item.dynamic_shared_bytes));
-  const bool shared_fits = lf::blocks_per_sm(gpu, resources, 1, item.dynamic_shared_bytes) > 0;
-  item.max_block = shared_fits ? lf::try_max_block(gpu, resources).value() : 0;
+  item.max_block = largest_block(gpu, resources, item.dynamic_shared_bytes);
   if (plan.ok()) {
     item.block = plan->block;
     item.result = figures_are_final ? outcome::fits : outcome::likely_fits;
@@ -157,10 +156,14 @@ finding judge_launch(const lf::device_limits& gpu, const traced_launch& launch,
   if (!by_build.empty()) return *std::min_element(by_build.begin(), by_build.end(), is_worse);
 
   item.build = recorded;
+  item.loads = code == nullptr || has_ptx_for(gpu.sm, code->ptx) ||
+               (has_builds && runs_machine_code(gpu.sm, builds_for(gpu.sm, *code).front().target));
   judge(gpu, recorded.resources, work, launch.recorded_sm == gpu.sm, item);
   // What does not fit whatever the register count is no estimate.
-  if (!lf::try_plan(gpu, {}, work.shared(launch.shared_bytes)).ok())
+  if (!lf::try_plan(gpu, {}, work.shared(launch.shared_bytes)).ok()) {
     judge(gpu, {}, work, true, item);
+    item.max_block = largest_block(gpu, recorded.resources, launch.shared_bytes);
+  }
   return item;
 }
 
@@ -224,18 +227,22 @@ device_findings judge_kernels(const named_device& device, const inventory& code,
 device_findings judge_launches(const named_device& device,
                                const std::vector<traced_launch>& launches, const inventory& code,
                                const std::string& filter) {
-  std::map<std::string, const kernel_code*> by_name;
+  // Kernels of one name in several anonymous namespaces look alike in a trace.
+  std::map<std::string, std::vector<const kernel_code*>> by_name;
   for (const auto& [symbol, kernel] : code.kernels)
-    by_name[comparable(lf::detail::demangle(symbol))] = &kernel;
+    by_name[comparable(lf::detail::demangle(symbol))].push_back(&kernel);
 
   device_findings all{device, {}, notes_on_missing_code(device.limits.sm, code)};
   for (const traced_launch& launch : launches) {
-    finding item = named(launch.name);
+    const finding item = named(launch.name);
     if (!passes(filter, item)) continue;
-    const auto match = by_name.find(comparable(item.name));
-    const kernel_code* const kernel = match != by_name.end() ? match->second : nullptr;
-    all.findings.push_back(
-        judge_launch(modelled(device.limits), launch, code, kernel, std::move(item)));
+    std::vector<const kernel_code*>& matches = by_name[comparable(item.name)];
+    if (matches.empty()) matches.push_back(nullptr);
+    std::vector<finding> by_kernel;
+    by_kernel.reserve(matches.size());
+    for (const kernel_code* kernel : matches)
+      by_kernel.push_back(judge_launch(modelled(device.limits), launch, code, kernel, item));
+    all.findings.push_back(*std::min_element(by_kernel.begin(), by_kernel.end(), is_worse));
   }
   std::sort(all.findings.begin(), all.findings.end(), is_worse);
   return all;

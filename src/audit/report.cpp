@@ -130,7 +130,11 @@ int audit_report::exit_code() const {
     const bool fails =
         gpu.count(outcome::fails) > 0 || (from_trace && gpu.count(outcome::likely_fails) > 0);
     // Among kernels that were built for this GPU, one that was not cannot launch either.
-    if (fails || (judged > 0 && count_without_code(gpu) > 0)) return exit_does_not_fit;
+    const bool some_built =
+        from_trace ? std::any_of(gpu.findings.begin(), gpu.findings.end(),
+                                 [](const finding& item) { return !item.file.empty(); })
+                   : judged > 0;
+    if (fails || (some_built && count_without_code(gpu) > 0)) return exit_does_not_fit;
     all_judged = all_judged && static_cast<std::size_t>(judged) == gpu.findings.size();
   }
   return all_judged && !incomplete ? exit_fits : exit_bad_usage;

@@ -18,6 +18,9 @@ text_stream::text_stream(const std::string& path, std::function<void(std::size_t
     : file_(open_for_reading(path)), on_piece_(std::move(on_piece)) {
   read_more();
   if (starts_with(raw_, "\x1F\x8B")) {
+    // gzip opens the path again, and a pipe would by then have lost its start.
+    if (std::fseek(file_.get(), 0, SEEK_SET) != 0)
+      throw std::runtime_error("it is a pipe of gzipped data; pass it through zcat");
     // A process of its own also unpacks on a core of its own.
     const std::string gzip = find_program("gzip", {"/bin", "/usr/bin"});
     if (gzip.empty()) throw std::runtime_error("it is gzipped, and gzip is not installed");

@@ -110,6 +110,8 @@ TEST_CASE("a truncated binary is named as such") {
   }
 }
 
+TEST_CASE("a thin archive is refused by name") { check_unreadable("!<thin>\n", "thin archive"); }
+
 TEST_CASE("a missing or failing cuobjdump is reported") {
   check_bad_usage(audit("a100", {built("sample.o"), "--cuobjdump", "/absent"}),
                   "/absent: No such file");

@@ -10,6 +10,11 @@ nlohmann::json findings_in(const char* device, const std::string& trace) {
   return findings(device, {"--trace", temporary_file(trace).path()});
 }
 
+std::string logged(const std::string& symbol, int sm, int registers) {
+  return "ptxas info    : Compiling entry function '" + symbol + "' for 'sm_" + std::to_string(sm) +
+         "'\nptxas info    : Used " + std::to_string(registers) + " registers\n";
+}
+
 }  // namespace
 
 TEST_CASE("a trace's launches are judged at their real blocks") {
@@ -44,6 +49,8 @@ TEST_CASE("a trace gives a verdict on its own architecture, and where registers 
   nlohmann::json tall = kernel_event("k", 8, 32);
   tall["args"]["grid"] = {1, 70000, 1};
   CHECK(findings_in("t4", trace_of({kernel_event("k", 8, 32), tall}))[0]["result"] == "fails");
+  tall["args"]["registers per thread"] = 128;
+  CHECK(findings_in("px2-igpu", trace_of({tall}))[0]["max_block"] == 256);
 }
 
 TEST_CASE("given code for the target, a trace takes its register counts from there") {
@@ -89,4 +96,21 @@ TEST_CASE("a bad trace is named, with the cause") {
   check(trace_of({kernel_event("k", 999, 32)}), "registers per thread");
   check(trace_of({kernel_event("", 8, 32)}), "\"name\"");
   check(trace_of({kernel_event("k", 8, 0)}), "\"block\"");
+}
+
+TEST_CASE("of two kernels that a trace cannot tell apart, the worse one counts") {
+  const temporary_file log(logged("_ZN12_GLOBAL__N_a1kEv", 62, 64) +
+                           logged("_ZN12_GLOBAL__N_b1kEv", 62, 16));
+  const temporary_file trace(trace_of({kernel_event("(anonymous namespace)::k()", 16, 1024)}));
+  CHECK(findings("px2-igpu", {"--trace", trace.path(), log.path()})[0]["result"] == "fails");
+}
+
+TEST_CASE("a traced kernel that was left out of the board's build fails the audit") {
+  const temporary_file log(logged("built", 62, 16) + logged("left_out", 90, 16));
+  const temporary_file trace(
+      trace_of({kernel_event("built", 16, 64), kernel_event("left_out", 16, 64)}));
+  const std::vector<std::string> arguments{"--trace", trace.path(), log.path()};
+  CHECK(named(findings("px2-igpu", arguments), "left_out")["has_code"] == false);
+  CHECK(audit("px2-igpu", arguments).code == 1);
+  CHECK(audit("jetson-agx-orin", arguments).code == 0);
 }

@@ -46,6 +46,7 @@ TEST_CASE("bad usage exits 2 and names the cause") {
   check_bad_usage(plan_for("t4", {"--shared", "48K"}), "\"48K\" is not a whole number");
   check_bad_usage(plan_for("t4", {"--items", "-1"}), "--items");
   check_bad_usage(plan_for("t4", {"--items", "99999999999999999999"}), "--items");
+  check_bad_usage(plan_for("a100", {"--static-shared", "100000"}), "give it as --shared");
   check_bad_usage(plan_for("jetson-tx3"), "Nearest: jetson-tx1, jetson-tx2");
   check_bad_usage(plan_for("gpu99"), "gpu99");
 }
