@@ -12,6 +12,7 @@
 #include <launchfit/driver.hpp>
 #include <launchfit/tuning/tune.hpp>
 #include <random>
+#include <stdexcept>
 #include <thread>
 #include <vector>
 
@@ -40,11 +41,17 @@ class spin_barrier {
  public:
   void wait(int threads) {
     const int round = arrivals_.fetch_add(1) / threads;
-    while (arrivals_.load() < (round + 1) * threads) std::this_thread::yield();
+    while (arrivals_.load() < (round + 1) * threads) {
+      if (abandoned_.load()) throw std::runtime_error("another thread failed");
+      std::this_thread::yield();
+    }
   }
+
+  void abandon() { abandoned_.store(true); }
 
  private:
   std::atomic<int> arrivals_{0};
+  std::atomic<bool> abandoned_{false};
 };
 
 /// The item count of each call: always the same, or never the same twice running.
@@ -163,8 +170,14 @@ void register_launch_cost(const settings& given) {
   for (const int threads : {1, 8}) {
     for (const bool changing : {false, true}) {
       const auto barrier = std::make_shared<spin_barrier>();
-      add("launch_cost", changing, threads,
-          [=](benchmark::State& state) { launch_cost(state, changing, threads, *barrier); });
+      add("launch_cost", changing, threads, [=](benchmark::State& state) {
+        try {
+          launch_cost(state, changing, threads, *barrier);
+        } catch (...) {
+          barrier->abandon();
+          throw;
+        }
+      });
       add_plan("cover", changing, threads, [](int n) { return lf::cover(n); });
     }
     add_plan("strided", true, threads, [](int n) { return lf::strided(100 * n); });

@@ -21,7 +21,7 @@ void print_plans(const planned_kernel& kernel, std::vector<launchfit::device_lim
 // These need a GPU, and throw if a result is wrong.
 
 /// Launches a register-heavy kernel with 1024 threads per block, and then through launchfit.
-void show_founding_case();
+void show_failing_launch();
 
 struct upsampled {
   image picture;

@@ -1,4 +1,4 @@
-// The founding case: a launch of 1024 threads that fails, and the same kernel through launchfit.
+// A launch of 1024 threads that fails, and the same kernel through launchfit.
 #include <exception>
 #include <iostream>
 #include <stdexcept>
@@ -33,7 +33,7 @@ void run_without_gpu(const std::string& why) {
   const lf::device_limits px2 = lf::profile("px2-igpu");
   kernel.resources.registers = 40;
 
-  heading("The founding case, assuming a kernel of 40 registers");
+  heading("A launch of 1024 threads, assuming a kernel of 40 registers");
   std::cout << lf::try_plan(px2, kernel.resources, pixels(px2).block(1024)).message() << '\n';
   heading("Its plans for 1280 x 960 pixels");
   demo::print_plans(kernel);
@@ -67,7 +67,7 @@ void run(const std::string& path) {
   }
 
   heading("A register-heavy kernel on " + lf::detail::describe(lf::device()));
-  demo::show_founding_case();
+  demo::show_failing_launch();
 
   heading("Bilinear upsampling of " + (path.empty() ? "a generated image" : path));
   const demo::upsampled result = demo::upsample_and_check(picture);

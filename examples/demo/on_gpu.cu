@@ -24,7 +24,7 @@ __global__ void register_heavy(unsigned* out, int n, int rounds) {
 
 }  // namespace
 
-void show_founding_case() {
+void show_failing_launch() {
   const int n = 1000000;
   const int rounds = 2;
   const support::device_buffer<unsigned> out(n);

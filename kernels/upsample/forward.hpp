@@ -9,7 +9,7 @@
 //     input row i + 1  ---c---d---      lower = blend(c, d), and the next upper
 #pragma once
 
-#include "kernels/common/ptx.hpp"
+#include "kernels/upsample/ptx.hpp"
 #include "kernels/upsample/readers.hpp"
 #include "kernels/upsample/writers.hpp"
 

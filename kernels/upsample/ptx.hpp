@@ -1,4 +1,4 @@
-// The inline PTX that the kernels use.
+// The inline PTX that the resampling kernels use.
 #pragma once
 
 #include <cuda_runtime.h>

@@ -99,8 +99,8 @@ constexpr int resident_blocks = sizeof(T) == 8 ? 4 : 8;
 
 template <class T>
 __device__ T* dynamic_shared() {
-  extern __shared__ double shared_memory[];
-  return reinterpret_cast<T*>(shared_memory);
+  extern __shared__ double staging_memory[];
+  return reinterpret_cast<T*>(staging_memory);
 }
 
 __device__ inline unsigned warps_per_block() { return blockDim.x / warp_size; }

@@ -1,7 +1,7 @@
 // How a thread of the backward kernel sums an output row across its input columns' windows.
 #pragma once
 
-#include "kernels/common/ptx.hpp"
+#include "kernels/upsample/ptx.hpp"
 #include "kernels/upsample/tiling.hpp"
 
 LAUNCHFIT_BEGIN_NAMESPACE

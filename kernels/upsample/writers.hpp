@@ -1,7 +1,7 @@
 // How a thread of the forward kernel finds its columns, and stores them row after row.
 #pragma once
 
-#include "kernels/common/ptx.hpp"
+#include "kernels/upsample/ptx.hpp"
 #include "kernels/upsample/tiling.hpp"
 
 LAUNCHFIT_BEGIN_NAMESPACE

@@ -2,7 +2,7 @@
 
 using lf::reason;
 
-TEST_CASE("the founding case is refused with the numbers and the fix") {
+TEST_CASE("1024 threads of 40 registers on the PX2 are refused with the numbers and the fix") {
   const lf::work work = lf::cover(1 << 20).block(1024).named("upsample_bilinear<float>");
   const lf::status refused = plan_on("px2-igpu", work, kernel_with(40));
   CHECK(refused.code() == reason::registers);

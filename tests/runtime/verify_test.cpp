@@ -92,6 +92,16 @@ TEST_CASE("rounding passes within the tolerance, and not without one") {
   check_wrong(verified(rounding, lf::blocks(1), 0), {"element 0"});
 }
 
+TEST_CASE("an enum must keep its bits") {
+  enum label { first = 100000, second };
+  const label expected = first;
+  const label actual = second;
+  CHECK_THAT(lf::detail::first_difference(facts_of(lf::buffer(&expected, 1)),
+                                          reinterpret_cast<const char*>(&expected),
+                                          reinterpret_cast<const char*>(&actual)),
+             contains("is 100001, not 100000"));
+}
+
 TEST_CASE("a check that could not fail, and bad buffers, are refused") {
   using lf::reason;
   check_refused(verified(idle, lf::cover(9)), reason::invalid_argument,

@@ -17,21 +17,6 @@ __device__ __forceinline__ std::uint64_t component(const Vector& vector, axis al
   return along == axis::x ? vector.x : along == axis::y ? vector.y : vector.z;
 }
 
-}  // namespace detail
-
-/// This thread's place in the grid along one axis.
-__device__ __forceinline__ std::int64_t thread_index(axis along = axis::x) {
-  using detail::component;
-  return static_cast<std::int64_t>(component(blockIdx, along) * component(blockDim, along) +
-                                   component(threadIdx, along));
-}
-
-/// The threads in the grid along one axis.
-__device__ __forceinline__ std::int64_t thread_count(axis along = axis::x) {
-  using detail::component;
-  return static_cast<std::int64_t>(component(gridDim, along) * component(blockDim, along));
-}
-
 /// What `grid_stride` returns, for a range-based for loop.
 class stride_range {
  public:
@@ -57,8 +42,24 @@ class stride_range {
   std::uint64_t count_;
 };
 
+}  // namespace detail
+
+/// This thread's place in the grid along one axis.
+__device__ __forceinline__ std::int64_t thread_index(axis along = axis::x) {
+  using detail::component;
+  return static_cast<std::int64_t>(component(blockIdx, along) * component(blockDim, along) +
+                                   component(threadIdx, along));
+}
+
+/// The threads in the grid along one axis.
+__device__ __forceinline__ std::int64_t thread_count(axis along = axis::x) {
+  using detail::component;
+  return static_cast<std::int64_t>(component(gridDim, along) * component(blockDim, along));
+}
+
 /// This thread's share of `count` items, with any grid: `for (auto i : grid_stride(n))`.
-__device__ __forceinline__ stride_range grid_stride(std::int64_t count, axis along = axis::x) {
+__device__ __forceinline__ detail::stride_range grid_stride(std::int64_t count,
+                                                            axis along = axis::x) {
   return {thread_index(along), count, thread_count(along)};
 }
 

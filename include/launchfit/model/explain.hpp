@@ -68,8 +68,7 @@ inline std::string summarise(const launch_plan& plan) {
   const std::string subject = text({plan.name, " on ", describe(plan.gpu), ": "});
   if (plan.empty()) return subject + "no items, so nothing is launched.";
   return text(
-      {subject, plan.grid, plan.grid.count() == 1 ? " block of " : " blocks of ", plan.block,
-       " threads",
+      {subject, shape_text(plan.grid, plan.block),
        plan.shared_bytes == 0 ? "" : text({", ", plan.shared_bytes, " dynamic shared bytes"}),
        plan.modes.has_cluster() ? text({", in clusters of ", plan.modes.cluster}) : "",
        plan.modes.cooperative ? ", cooperative" : "",

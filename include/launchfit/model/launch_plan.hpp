@@ -33,7 +33,7 @@ struct launch_plan {
   const char* name = "The kernel";
   kernel_resources kernel;
   device_limits gpu;
-  detail::plan_owner owner;
+  detail::plan_owner owner;  ///< Internal.
 
   /// Whether the work had no items. Launching such a plan succeeds and does nothing.
   bool empty() const { return grid.x == 0 || grid.y == 0 || grid.z == 0; }

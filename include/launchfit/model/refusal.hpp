@@ -8,10 +8,6 @@
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
 
-inline const char* kernel_name(const kernel_fit& fit, const request& work) {
-  return work.name != nullptr ? work.name : fit.name;
-}
-
 /// The cap that __launch_bounds__(threads) puts on registers per thread.
 inline int most_registers_for(const device_limits& gpu, int threads) {
   int registers = most_registers_per_thread;

@@ -51,6 +51,10 @@ struct decision {
   int blocks_per_sm = 0;
 };
 
+inline const char* kernel_name(const kernel_fit& fit, const request& work) {
+  return work.name != nullptr ? work.name : fit.name;
+}
+
 /// What stops the work whatever its shape.
 inline obstacle check_request(const kernel_fit& fit, const request& work) {
   if (work.mistake != nullptr) return {obstacle::mistake};

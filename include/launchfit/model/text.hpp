@@ -45,6 +45,11 @@ inline std::string counted(std::int64_t count, const char* noun) {
   return text({count, " ", noun, count == 1 ? "" : "s"});
 }
 
+/// "8 blocks of 32 x 4 threads"
+inline std::string shape_text(dims grid, dims block) {
+  return text({grid, grid.count() == 1 ? " block of " : " blocks of ", block, " threads"});
+}
+
 constexpr const char* axis_name(int axis) { return axis == 0 ? "x" : axis == 1 ? "y" : "z"; }
 
 }  // namespace detail

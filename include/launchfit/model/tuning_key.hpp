@@ -3,8 +3,8 @@
 
 #include <cstdint>
 #include <launchfit/model/kernel_fit.hpp>
-#include <launchfit/model/refusal.hpp>
 #include <launchfit/model/request.hpp>
+#include <launchfit/model/rules.hpp>
 #include <string>
 
 LAUNCHFIT_BEGIN_NAMESPACE

@@ -98,7 +98,8 @@ LAUNCHFIT_END_RUNTIME
 LAUNCHFIT_BEGIN_RUNTIME
 
 /// Takes an array or a container of `variant`s, best first. It passes over one that exceeds the
-/// GPU's limits or was not compiled for it. Malformed work is an error, not a reason to move on.
+/// GPU's limits, was not compiled for it, or has bounds that permit no block. Other malformed work
+/// is an error, not a reason to move on.
 template <class Variants, class Kernel = detail::kernel_of<Variants>>
 LAUNCHFIT_NODISCARD result<variant_choice<Kernel>> try_first_fit(const Variants& variants,
                                                                  cudaStream_t stream = nullptr) {

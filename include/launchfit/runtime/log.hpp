@@ -19,6 +19,7 @@ struct plan_key {
   dims grid;
   dims block;
   std::size_t shared_bytes;
+  launch_modes modes;
 
   std::uint64_t hash() const {
     return reinterpret_cast<std::uintptr_t>(owner.kernel) +
@@ -26,7 +27,9 @@ struct plan_key {
   }
   bool operator==(const plan_key& other) const {
     return owner == other.owner && grid == other.grid && block == other.block &&
-           shared_bytes == other.shared_bytes;
+           shared_bytes == other.shared_bytes && modes.cluster == other.modes.cluster &&
+           modes.cooperative == other.modes.cooperative &&
+           modes.programmatic_dependency == other.modes.programmatic_dependency;
   }
 };
 
@@ -39,7 +42,7 @@ LAUNCHFIT_COLD inline void log_plan(const launch_plan& plan) {
   static append_only_table<logged_plan, 10> seen;
   static std::atomic<int> count{0};
 
-  const plan_key key{plan.owner, plan.grid, plan.block, plan.shared_bytes};
+  const plan_key key{plan.owner, plan.grid, plan.block, plan.shared_bytes, plan.modes};
   if (plan.empty() || count.load() >= most_logged_plans || seen.find(key) != nullptr) return;
   auto entry = std::make_unique<logged_plan>(logged_plan{key, nullptr});
   const logged_plan* const ours = entry.get();

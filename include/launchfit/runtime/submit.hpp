@@ -29,8 +29,8 @@ LAUNCHFIT_COLD inline status after_rejection(kernel_entry& entry, const request&
   }
   if (guarded(code) == cudaSuccess) return {};
   return launch_failure(
-      text({kernel_name(entry.fit, work), " did not launch as ", config.grid, " blocks of ",
-            config.block, " threads on ", describe(entry.fit.gpu)}),
+      text({kernel_name(entry.fit, work), " did not launch as ",
+            shape_text(config.grid, config.block), " on ", describe(entry.fit.gpu)}),
       code);
 }
 

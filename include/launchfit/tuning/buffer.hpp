@@ -45,7 +45,8 @@ constexpr std::nullptr_t number_reader() {
 /// Room for a sum of many terms to be taken in another order.
 template <class T>
 constexpr double default_tolerance() {
-  if (std::is_integral<T>::value || !std::is_constructible<float, T>::value) return 0;
+  const bool is_exact = std::is_integral<T>::value || std::is_enum<T>::value || sizeof(T) == 1;
+  if (is_exact || !std::is_constructible<float, T>::value) return 0;
   return sizeof(T) >= 8 ? 1e-10 : sizeof(T) == 4 ? 1e-4 : 2e-2;
 }
 

@@ -67,10 +67,6 @@ inline std::string advice_for(const request& work, trial::kind_type tried, findi
 inline result<int> run_trials(kernel_entry& entry, const request& work, cudaStream_t stream,
                               sandbox& box) {
   const live_capacity capacity(entry, stream);
-  const auto shape_text = [](const decision& shape) {
-    return text({shape.grid, shape.grid.count() == 1 ? " block of " : " blocks of ", shape.block,
-                 " threads"});
-  };
   const std::vector<trial> trials = trials_for(entry.fit, work, &capacity);
   int runs = 0;
   dims passed;
@@ -84,12 +80,15 @@ inline result<int> run_trials(kernel_entry& entry, const request& work, cudaStre
     if (found.kind != finding::same) {
       return status(
           reason::wrong_work,
-          text({kernel_name(entry.fit, work), " is wrong as ", shape_text(next.shape), " on ",
-                describe(entry.fit.gpu), ":\n", found.detail.message(),
-                found.kind == finding::different ? " as with " + shape_text(trials.front().shape)
-                                                 : "",
-                found.kind == finding::fault ? ", which ends this process's use of the GPU" : "",
-                ".\n", advice_for(work, next.kind, found.kind, passed)}),
+          text(
+              {kernel_name(entry.fit, work), " is wrong as ",
+               shape_text(next.shape.grid, next.shape.block), " on ", describe(entry.fit.gpu),
+               ":\n", found.detail.message(),
+               found.kind == finding::different
+                   ? " as with " + shape_text(trials.front().shape.grid, trials.front().shape.block)
+                   : "",
+               found.kind == finding::fault ? ", which ends this process's use of the GPU" : "",
+               ".\n", advice_for(work, next.kind, found.kind, passed)}),
           found.detail.cuda_error());
     }
     passed = next.shape.block;

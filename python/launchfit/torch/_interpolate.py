@@ -38,7 +38,7 @@ def interpolate(
     """As `torch.nn.functional.interpolate`.
 
     `mode="bilinear"` on a floating-point CUDA tensor runs launchfit's kernels. Every other call
-    goes to PyTorch, and so do malformed ones, which get its errors.
+    goes to PyTorch, and so do arguments of the wrong form, which get its errors.
     """
     sizes: Sequence[int] | None = None
     scales: Sequence[float | None] = (None, None)
