@@ -145,8 +145,9 @@ struct compiled_out_block {
   __device__ static void run() { trap(); }
 };
 
+/// Volta's fragments are twice the size, and would spill under the tile's bound.
 template <class T, class Tile>
-__global__ void __launch_bounds__(Tile::threads, Tile::resident)
+__global__ void __launch_bounds__(Tile::threads, this_sm < 75 ? 1 : Tile::resident)
     gemm_on_tensor_cores(gemm_job<T> job) {
   using block = std::conditional_t<(this_sm >= tensor_core_sm<T, Tile>), tensor_core_block<T, Tile>,
                                    compiled_out_block>;
