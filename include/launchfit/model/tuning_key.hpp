@@ -100,8 +100,8 @@ class tuning_hash {
   }
 
   tuning_hash& add(const request& work) {
-    add(4 * static_cast<int>(work.kind) + work.rank);
-    add(size_class(work.size.x));
+    const std::int64_t kind = 4 * static_cast<int>(work.kind) + work.rank;
+    add(size_class(work.size.x) ^ kind << 56);
     if (work.size.y != 1 || work.size.z != 1)
       add(size_class(work.size.y)).add(size_class(work.size.z));
     int place = 0;

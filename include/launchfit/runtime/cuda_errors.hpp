@@ -17,12 +17,18 @@ class pending_error_guard {
  public:
   pending_error_guard() : was_clear_(cudaPeekAtLastError() == cudaSuccess) {}
 
+  /// For a call whose failure is sure to be reported. That failure has then replaced any earlier
+  /// error, so there is no need to ask for one first, which takes longer than a plan.
+  static pending_error_guard unconditional() { return pending_error_guard(true); }
+
   cudaError_t operator()(cudaError_t code) const {
     if (code != cudaSuccess && was_clear_) (void)cudaGetLastError();
     return code;
   }
 
  private:
+  explicit pending_error_guard(bool was_clear) : was_clear_(was_clear) {}
+
   bool was_clear_;
 };
 

@@ -38,7 +38,8 @@ inline status enqueue(kernel_entry& entry, const request& work, const decision& 
                       cudaStream_t stream, void** arguments) {
   const launch_config config{shape.grid, shape.block, static_cast<std::size_t>(shape.shared_bytes),
                              stream, work.modes};
-  const pending_error_guard guarded;
+  const bool may_retry = config.shared_bytes > 0;
+  const auto guarded = may_retry ? pending_error_guard() : pending_error_guard::unconditional();
   const cudaError_t code = entry.calls.launch(entry.key.kernel, config, arguments);
   return code == cudaSuccess ? status()
                              : after_rejection(entry, work, config, arguments, guarded, code);
