@@ -1,4 +1,7 @@
 // GEMM beside cuBLAS. They take turns on the same random matrices, in back-to-back batches.
+#include <chrono>
+#include <launchfit/kernels/tune_gemm.hpp>
+
 #include "bench/cublas.hpp"
 #include "bench/emulation.hpp"
 #include "bench/gpu_timer.hpp"
@@ -171,6 +174,29 @@ void measure(benchmark::State& state, const lf::gemm_shape& asked, const setting
   state.counters["share_of_cublas"] = ratios.back();
 }
 
+/// The host's time for a warm call, in batches with the queue drained between them.
+void measure_host_cost(benchmark::State& state, const settings& given) {
+  constexpr int calls = 32;
+  const lf::gemm_shape shape{plain, plain, 64, 64, 64};
+  const product<__half> matrices(shape);
+  if (given.is_tuned) lf::throw_if_failed(lf::tune_gemm<__half>(shape));
+  std::vector<contender> field{{"gemm_ns", [&] { matrices.multiply(); }, {}}};
+  if (has_cublas) field.push_back({"cublas_ns", [&] { cublas_gemm(matrices.arguments()); }, {}});
+  for (const contender& each : field) matrices.check(each.counter, each.run);
+
+  for (int round = 0; round < 500; ++round) {
+    for (contender& each : field) {
+      const auto start = std::chrono::steady_clock::now();
+      for (int call = 0; call < calls; ++call) each.run();
+      const std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
+      each.seconds.push_back(took.count() / calls);
+      support::check(cudaDeviceSynchronize());
+    }
+  }
+  for (const contender& each : field) state.counters[each.counter] = 1e9 * median(each.seconds);
+  state.SetIterationTime(median(field[0].seconds));
+}
+
 template <class T>
 void register_type(const char* type, const settings& given) {
   const auto add = [&](const lf::gemm_shape& shape, const figures& ratios) {
@@ -197,6 +223,9 @@ void register_type(const char* type, const settings& given) {
 }  // namespace
 
 void register_gemm(const settings& given) {
+  if (!is_emulated())
+    add_single_run("gemm_cost/half",
+                   [=](benchmark::State& state) { measure_host_cost(state, given); });
   register_type<float>("float", given);
   register_type<double>("double", given);
   register_type<__half>("half", given);

@@ -68,7 +68,11 @@ def draw_bars(
             hatch=hatch_of(run),
         )
         axes.bar_label(
-            bars, [format(own[labels[row]], style) for row in rows], padding=2, fontsize=7
+            bars,
+            [format(own[labels[row]], style) for row in rows],
+            padding=2,
+            fontsize=7,
+            bbox={"color": "white", "pad": 0},
         )
     axes.set_yticks(range(len(labels)), labels)
     axes.set_ylim(len(labels) - 0.5, -0.5)

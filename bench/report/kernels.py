@@ -1,5 +1,6 @@
 """The kernels against their yardsticks: the memory floor, cuBLAS, and copying."""
 
+import re
 from collections.abc import Sequence
 from statistics import geometric_mean
 
@@ -56,6 +57,25 @@ def memory_floor(runs: Sequence[Run]) -> Section | None:
     )
 
 
+def _product(name: str) -> str:
+    """Gives 4096³ NT for gemm/half/4096x4096x4096/NT."""
+    return re.sub(r"\b(\d+)x\1x\1\b", r"\1³", " ".join(name.split("/")[2:]))
+
+
+def _means_against_cublas(shown: Sequence[Run]) -> Table:
+    rows = []
+    for run in shown:
+        by_type: dict[str, list[float]] = {}
+        for case in run.select("gemm/", "share_of_cublas"):
+            if case.part(3) == "NN" and (share := case.counters["share_of_cublas"]):
+                by_type.setdefault(case.part(1), []).append(share)
+        rows += [
+            (run.title, kind, f"{geometric_mean(shares):.2f}", f"{min(shares):.2f}")
+            for kind, shares in by_type.items()
+        ]
+    return Table(("run", "type", "speed over cuBLAS's, NN: geometric mean", "worst"), rows)
+
+
 def _against_cublas(shown: Sequence[Run], runs: Sequence[Run]) -> Plot:
     cases = {run.title: run.select("gemm/", "share_of_cublas") for run in shown}
     types = list(dict.fromkeys(case.part(1) for own in cases.values() for case in own))
@@ -63,9 +83,7 @@ def _against_cublas(shown: Sequence[Run], runs: Sequence[Run]) -> Plot:
     for axes, kind in zip(grid, types, strict=True):
         values = {
             title: {
-                f"{c.part(2)} {c.part(3)}": c.counters["share_of_cublas"]
-                for c in own
-                if c.part(1) == kind
+                _product(c.name): c.counters["share_of_cublas"] for c in own if c.part(1) == kind
             }
             for title, own in cases.items()
         }
@@ -96,14 +114,20 @@ def gemm(runs: Sequence[Run]) -> Section | None:
         return speed + (", reduced" if "reduced to" in case.note else "")
 
     names = dict.fromkeys(case.name for run in shown for case in run.select("gemm/", "tflops"))
-    rows = [(" ".join(name.split("/")[1:]), *(cell(run, name) for run in shown)) for name in names]
+    rows = [
+        (f"{name.split('/')[1]} {_product(name)}", *(cell(run, name) for run in shown))
+        for name in names
+    ]
     with_rival = [run for run in shown if run.select("gemm/", "share_of_cublas")]
     return Section(
         "GEMM",
         "TFLOP/s at m x n x k, with cuBLAS's in brackets. Float does not use TF32. An emulated run "
         "has no cuBLAS, which cannot be held to a profile's limits.",
         [_against_cublas(with_rival, runs)] if with_rival else [],
-        [Table(("", *(run.title for run in shown)), rows)],
+        [
+            *([_means_against_cublas(with_rival)] if with_rival else []),
+            Table(("", *(run.title for run in shown)), rows),
+        ],
     )
 
 

@@ -166,9 +166,9 @@ def policies(runs: Sequence[Run]) -> Section | None:
         for run in shown
     ]
     text = (
-        "Each policy's time over that of the best shape that the work permits. Means and worst "
-        "cases leave out failures. The held-out kernels had no say in launchfit's rules; the plot "
-        "has both groups."
+        "Each policy's time over that of the best shape that the work permits. A fixed block "
+        "has a thread for every item. Means and worst cases leave out failures. The held-out "
+        "kernels had no say in launchfit's rules; the plot has both groups."
     )
     return Section(
         "Launch policies",
@@ -195,13 +195,18 @@ def host_cost(runs: Sequence[Run]) -> Section | None:
         for run in runs
         for case in run.select("plan_cost/", "plan_ns")
     ]
+    products = [
+        (run.title, *(f"{case.counters.get(key, 0):,.0f}" for key in ("gemm_ns", "cublas_ns")))
+        for run in runs
+        for case in run.select("gemm_cost/", "gemm_ns")
+    ]
     tables = [
         Table(("run", "launch", "<<<>>>, ns", "lf::launch over it", "itself over it"), launches),
         Table(("run", "plan", "ns"), plans),
+        Table(("run", "lf::gemm, ns", "cuBLAS, ns"), products),
     ]
-    text = "The host's time for a warm call. The last ratio is the method's own noise."
-    return (
-        Section("Host cost", text, tables=[t for t in tables if t.rows])
-        if launches or plans
-        else None
+    text = (
+        "The host's time for a warm call. The ratio of <<<>>> to itself is the method's own noise."
     )
+    filled = [table for table in tables if table.rows]
+    return Section("Host cost", text, tables=filled) if filled else None
