@@ -6,6 +6,7 @@ import json
 import random
 import re
 from html.parser import HTMLParser
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -27,6 +28,7 @@ def result(gpu="Test GPU", profile=None, rows=None):
         row("upsample/standard/forward/a/float/nchw", share_of_floor=0.25),
         row("upsample/standard/forward/b/float/nchw", "reduced to a batch of 2", share_of_floor=1),
         row("gemm/half/8x8x8/NN", tflops=30.0, cublas_tflops=40.0, share_of_cublas=0.75),
+        row("gemm_cost/half", gemm_ns=5000, cublas_ns=9000),
         row("mapped/one_read/65536", copied_us=20.0, mapped_us=10.0),
         row("launch_cost/fixed_n", chevrons_ns=2400, launch_ratio=1.0123, control_ratio=1),
         {"name": "reduce/sum/8/half", "error_occurred": True, "error_message": "wrong result"},
@@ -99,7 +101,9 @@ def test_the_page_has_the_figures_and_needs_no_other_file(report):
     assert ["launchfit", "0 of 2", "1.20", "1.44", "0 of 0", "", ""] in page.rows
     assert ["1024 threads", "1 of 2", "3.00", "3.00", "0 of 0", "", ""] in page.rows
     assert ["upsampling forward", "50% (worst 25%)"] in page.rows
-    assert ["half 8x8x8 NN", "30 (40)"] in page.rows
+    assert ["half 8³ NN", "30 (40)"] in page.rows
+    assert ["Test GPU", "half", "0.75", "0.75"] in page.rows
+    assert ["Test GPU", "5,000", "9,000"] in page.rows
     assert ["Test GPU", "fixed_n", "2,400", "1.012", "1.000"] in page.rows
     assert ["Test GPU", "wrong result", "1", "reduce/sum/8/half"] in page.rows
     assert "power mode MODE_15W" in page.html
@@ -189,3 +193,12 @@ def test_no_single_damaged_value_ends_in_a_traceback(report):
         outcome = report(document)
         outcomes.add(outcome if outcome == 2 else type(outcome))
     assert outcomes == {2, Page}
+
+
+def test_the_manuals_tables_are_those_of_the_committed_results(tmp_path):
+    root = Path(__file__).resolve().parents[2]
+    results = sorted(map(str, (root / "bench" / "results").glob("*.json")))
+    assert main([*results, "-o", str(tmp_path / "page.html"), "--plots", str(tmp_path)]) == 0
+    published = root / "docs" / "results"
+    assert (tmp_path / "results.md").read_bytes() == (published / "results.md").read_bytes()
+    assert {p.name for p in tmp_path.glob("*.svg")} == {p.name for p in published.glob("*.svg")}
