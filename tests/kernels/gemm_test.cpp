@@ -13,6 +13,15 @@ using lf::detail::text;
 constexpr lf::transpose plain = lf::transpose::no;
 constexpr lf::transpose turned = lf::transpose::yes;
 
+/// Those that this build has code for, and that this GPU can hold.
+template <class T>
+auto variants_that_fit() {
+  return gemm_choices(
+      lf::detail::job_of<T>(
+          {{plain, plain, 8, 8, 8}, 1, {nullptr, 8, 0}, {nullptr, 8, 0}, 0, {nullptr, 8, 0}}),
+      lf::device());
+}
+
 /// Runs every variant that suits the case and fits this GPU, and counts each one's runs.
 template <class T>
 void check_every_variant(const gemm_case<T>& product, std::map<std::string, int>& runs) {
@@ -56,10 +65,7 @@ void check_random_cases(int count, unsigned seed) {
     INFO(text({"case ", i, ": ", shape.m, " x ", shape.n, " x ", shape.k}));
     check_every_variant(gemm_case<T>(shape, 1.25F, beta, a, b, c), runs);
   }
-  const auto all_that_fit = gemm_choices(
-      lf::detail::job_of<T>(
-          {{plain, plain, 8, 8, 8}, 1, {nullptr, 8, 0}, {nullptr, 8, 0}, 0, {nullptr, 8, 0}}),
-      lf::device());
+  const auto all_that_fit = variants_that_fit<T>();
   REQUIRE(!all_that_fit.empty());
   for (const auto& each : all_that_fit) CHECK(runs[each.variant->name] >= count / 3);
 }
@@ -114,7 +120,8 @@ TEST_CASE("tune_gemm times every variant, and stores one line") {
   const temporary_file file;
   const auto best = lf::tune_gemm<double>({turned, plain, 40, 30, 20, 2}, {file.path(), {}});
   require_ok(best);
-  CHECK(best->candidates == (lf::device().sm >= 80 ? 3 : 2));
+  CHECK(best->candidates >= 2);
+  CHECK(best->candidates == static_cast<int>(variants_that_fit<double>().size()));
   CHECK_THAT(contents_of(file.path()), contains("| gemm<double> | r"));
   CHECK_THAT(contents_of(file.path()),
              contains("| TN aligned inputs | 48 x 32 x 24, batch 2 | variant "));
