@@ -20,11 +20,51 @@ LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
 LAUNCHFIT_BEGIN_RUNTIME
 
-/// The driver's error codes are the runtime's.
+/// Since CUDA 10.1 the runtime numbers its errors as the driver does. Before that, the driver's 1,
+/// an invalid value, was the runtime's "missing configuration".
+inline cudaError_t as_runtime_error(CUresult code) {
+#if LAUNCHFIT_HAS_DRIVER_ERROR_CODES
+  return static_cast<cudaError_t>(code);
+#else
+  switch (code) {
+    case CUDA_SUCCESS: return cudaSuccess;
+    case CUDA_ERROR_INVALID_VALUE: return cudaErrorInvalidValue;
+    case CUDA_ERROR_OUT_OF_MEMORY: return cudaErrorMemoryAllocation;
+    case CUDA_ERROR_NOT_INITIALIZED: return cudaErrorInitializationError;
+    case CUDA_ERROR_DEINITIALIZED: return cudaErrorCudartUnloading;
+    case CUDA_ERROR_NO_DEVICE: return cudaErrorNoDevice;
+    case CUDA_ERROR_INVALID_DEVICE: return cudaErrorInvalidDevice;
+    case CUDA_ERROR_INVALID_IMAGE: return cudaErrorInvalidKernelImage;
+    case CUDA_ERROR_INVALID_CONTEXT:
+    case CUDA_ERROR_CONTEXT_IS_DESTROYED: return cudaErrorIncompatibleDriverContext;
+    case CUDA_ERROR_NO_BINARY_FOR_GPU: return cudaErrorNoKernelImageForDevice;
+    case CUDA_ERROR_ECC_UNCORRECTABLE: return cudaErrorECCUncorrectable;
+    case CUDA_ERROR_NVLINK_UNCORRECTABLE: return cudaErrorNvlinkUncorrectable;
+    case CUDA_ERROR_SHARED_OBJECT_INIT_FAILED: return cudaErrorSharedObjectInitFailed;
+    case CUDA_ERROR_OPERATING_SYSTEM: return cudaErrorOperatingSystem;
+    case CUDA_ERROR_INVALID_HANDLE: return cudaErrorInvalidResourceHandle;
+    case CUDA_ERROR_ILLEGAL_ADDRESS: return cudaErrorIllegalAddress;
+    case CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES: return cudaErrorLaunchOutOfResources;
+    case CUDA_ERROR_LAUNCH_TIMEOUT: return cudaErrorLaunchTimeout;
+    case CUDA_ERROR_ASSERT: return cudaErrorAssert;
+    case CUDA_ERROR_HARDWARE_STACK_ERROR: return cudaErrorHardwareStackError;
+    case CUDA_ERROR_ILLEGAL_INSTRUCTION: return cudaErrorIllegalInstruction;
+    case CUDA_ERROR_MISALIGNED_ADDRESS: return cudaErrorMisalignedAddress;
+    case CUDA_ERROR_INVALID_ADDRESS_SPACE: return cudaErrorInvalidAddressSpace;
+    case CUDA_ERROR_INVALID_PC: return cudaErrorInvalidPc;
+    case CUDA_ERROR_LAUNCH_FAILED: return cudaErrorLaunchFailure;
+    case CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE: return cudaErrorCooperativeLaunchTooLarge;
+    case CUDA_ERROR_NOT_PERMITTED: return cudaErrorNotPermitted;
+    case CUDA_ERROR_NOT_SUPPORTED: return cudaErrorNotSupported;
+    default: return cudaErrorUnknown;
+  }
+#endif
+}
+
 template <class Function, class... Arguments>
 cudaError_t call_driver(Function* function, Arguments... arguments) {
   return function == nullptr ? cudaErrorInsufficientDriver
-                             : static_cast<cudaError_t>(function(arguments...));
+                             : as_runtime_error(function(arguments...));
 }
 
 template <class Handle>
@@ -119,12 +159,11 @@ inline kernel_report read_loaded_kernel(CUfunction function, std::uint64_t& fing
   attributes.maxDynamicSharedSizeBytes = read(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
 #if LAUNCHFIT_HAS_LAUNCH_ATTRIBUTES
   if (attributes.ptxVersion >= 90) {
-    attributes.clusterDimMustBeSet = note(read(CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET));
-    attributes.requiredClusterWidth = note(read(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH));
-  }
-  if (attributes.requiredClusterWidth != 0) {
-    attributes.requiredClusterHeight = note(read(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT));
-    attributes.requiredClusterDepth = note(read(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH));
+    report.cluster.is_required = note(read(CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET)) != 0;
+    if (const int width = note(read(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH))) {
+      report.cluster.size = narrow({width, note(read(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT)),
+                                    note(read(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH))});
+    }
   }
 #endif
 #if LAUNCHFIT_HAS_KERNEL_NAMES

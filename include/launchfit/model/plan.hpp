@@ -23,7 +23,7 @@ inline launch_plan make_plan(const kernel_fit& fit, const request& work, const d
 
 inline result<int> largest_block(const kernel_fit& fit) {
   if (fit.max_threads > 0) return fit.max_threads;
-  const request any_block;
+  const request any_block{};
   return refusal(fit, any_block, decide(fit, any_block));
 }
 

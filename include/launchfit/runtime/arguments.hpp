@@ -19,12 +19,25 @@ constexpr bool is_negative(T value) {
   return value < 1 && value != 0;  // Not "< 0", which warns for unsigned types.
 }
 
+/// A number of any built-in type, to quote in a message. A long double would hold them all, but
+/// nvcc 11 warns of one even in host code.
+struct given_number {
+  double roughly = 0;
+  std::uint64_t bits = 0;  ///< Of an integer that has at most 64, and otherwise 0.
+
+  std::string digits() const {
+    if (bits != 0) return roughly < 0 ? text({static_cast<std::int64_t>(bits)}) : text({bits});
+    const std::string decimal = std::to_string(roughly);
+    return decimal.substr(0, decimal.find('.'));
+  }
+};
+
 /// The argument for an integer parameter: the converted value, and whether it survived.
 template <class Parameter>
 struct integer_argument {
   Parameter value{};
   bool fits = true;
-  long double given = 0;  ///< Set only if it does not fit.
+  given_number given;  ///< Set only if it does not fit.
 
   integer_argument() = default;
 
@@ -47,15 +60,18 @@ struct integer_argument {
   void set(T number) {
     value = static_cast<Parameter>(number);
     fits = static_cast<T>(value) == number && is_negative(value) == is_negative(number);
-    if (!fits) given = static_cast<long double>(number);
+    if (!fits)
+      given = {static_cast<double>(number), sizeof(T) > 8 ? 0 : static_cast<std::uint64_t>(number)};
   }
 
   template <class T, std::enable_if_t<std::is_floating_point<T>::value, int> = 0>
   void set(T number) {
     using limits = std::numeric_limits<Parameter>;
-    given = number;
-    fits = given > static_cast<long double>(limits::min()) - 1 &&
-           given < static_cast<long double>(limits::max()) + 1;
+    // Both bounds are powers of two or 0, and so exact in any floating-point type.
+    const T least = static_cast<T>(limits::min());
+    const T end = 2 * static_cast<T>((limits::max() >> 1) + 1);
+    given = {static_cast<double>(number), 0};
+    fits = number - least > -1 && number < end;
     if (fits) value = static_cast<Parameter>(number);
   }
 };
@@ -76,14 +92,12 @@ using argument = typename argument_type<Parameter>::type;
 /// The first argument that its parameter cannot hold.
 struct lossy_argument {
   int position = 0;  ///< From 1; 0 if there is none.
-  long double given = 0;
+  given_number given;
   int bits = 0;
   bool is_signed = false;
 
   std::string describe() const {
-    std::string number = std::to_string(given);
-    if (number.find('.') != std::string::npos) number.erase(number.find('.'));
-    return text({"argument ", position, " is ", number, ", which its parameter, ",
+    return text({"argument ", position, " is ", given.digits(), ", which its parameter, ",
                  is_signed ? "a signed " : "an unsigned ", bits, "-bit integer, cannot hold."});
   }
 };

@@ -61,9 +61,18 @@ inline status unreadable_kernel(const std::string& name, const device_limits& gp
       code};
 }
 
+/// What CUDA says of a kernel.
+struct kernel_report {
+  cudaError_t code = cudaSuccess;
+  cudaFuncAttributes attributes{};
+  cluster_demand cluster;
+  const char* symbol = nullptr;
+};
+
 /// Asks the driver, so that a GPU newer than our model still gets true answers.
-inline cudaError_t read_fit(kernel_entry& entry, const cudaFuncAttributes& attributes,
+inline cudaError_t read_fit(kernel_entry& entry, const kernel_report& report,
                             const device_limits& gpu) {
+  const cudaFuncAttributes& attributes = report.attributes;
   cudaError_t code = cudaSuccess;
   const auto driver_blocks = [&](int threads) {
     int blocks = 0;
@@ -81,13 +90,7 @@ inline cudaError_t read_fit(kernel_entry& entry, const cudaFuncAttributes& attri
   const bool bounded =
       driver_most < gpu.max_threads_per_block && driver_blocks(driver_most + 1) > 0;
   if (bounded) resources.max_threads = driver_most;
-
-#if LAUNCHFIT_HAS_LAUNCH_ATTRIBUTES
-  if (attributes.requiredClusterWidth != 0) {
-    resources.cluster = narrow({attributes.requiredClusterWidth, attributes.requiredClusterHeight,
-                                attributes.requiredClusterDepth});
-  }
-#endif
+  resources.cluster = report.cluster.size;
 
   entry.fit = tabulate_fit(gpu, resources, [&](int threads) {
     if (threads > driver_most) return 0;
@@ -95,9 +98,7 @@ inline cudaError_t read_fit(kernel_entry& entry, const cudaFuncAttributes& attri
     return smaller(driver_blocks(threads), blocks_per_sm(gpu, resources, threads));
   });
   entry.fit.has_launch_attributes = LAUNCHFIT_HAS_LAUNCH_ATTRIBUTES;
-#if LAUNCHFIT_HAS_LAUNCH_ATTRIBUTES
-  entry.fit.needs_cluster |= attributes.clusterDimMustBeSet != 0;
-#endif
+  entry.fit.needs_cluster |= report.cluster.is_required;
   return code;
 }
 
@@ -105,13 +106,6 @@ inline append_only_table<kernel_entry, 12>& kernel_cache() {
   static append_only_table<kernel_entry, 12> cache;
   return cache;
 }
-
-/// What CUDA says of a kernel.
-struct kernel_report {
-  cudaError_t code = cudaSuccess;
-  cudaFuncAttributes attributes{};
-  const char* symbol = nullptr;
-};
 
 /// Returns the kernel's entry, or null with `failure` set.
 LAUNCHFIT_COLD inline kernel_entry* add_kernel(const kernel_key& key, const kernel_calls& calls,
@@ -131,7 +125,7 @@ LAUNCHFIT_COLD inline kernel_entry* add_kernel(const kernel_key& key, const kern
 
   const pending_error_guard guarded;
   cudaError_t code = report.code;
-  if (code == cudaSuccess) code = guarded(read_fit(*entry, report.attributes, gpu.effective));
+  if (code == cudaSuccess) code = guarded(read_fit(*entry, report, gpu.effective));
   if (code != cudaSuccess) {
     failure = unreadable_kernel(given_name != nullptr ? given_name : entry->name, gpu.real, code);
     return nullptr;
@@ -156,6 +150,8 @@ LAUNCHFIT_COLD inline kernel_entry* add_compiled_kernel(kernel_key key, const ch
   const pending_error_guard guarded;
   kernel_report report;
   report.code = guarded(cudaFuncGetAttributes(&report.attributes, key.kernel));
+  if (report.code == cudaSuccess)
+    report.code = guarded(read_cluster_demand(key.kernel, report.attributes, report.cluster));
   // Without a name it goes by its address.
   if (report.code == cudaSuccess) guarded(read_kernel_name(key.kernel, report.symbol));
   return add_kernel(key, calls_of<runtime_calls>(), report, given_name, failure);
