@@ -2,9 +2,10 @@
 #include "src/command.hpp"
 
 #include <CLI/CLI.hpp>
-#include <charconv>
 #include <launchfit/model/device_limits.hpp>
 #include <ostream>
+
+#include "src/io/digits.hpp"
 
 namespace cli {
 namespace {
@@ -18,14 +19,12 @@ constexpr const char* device_help =
 /// CLI11 alone would read 040 as octal, and clamp a number that overflows.
 CLI::Validator whole_number(std::int64_t least, std::int64_t most = INT64_MAX) {
   const auto normalise = [=](std::string& given) {
-    std::int64_t value = 0;
-    const char* const end = given.data() + given.size();
-    const std::from_chars_result parsed = std::from_chars(given.data(), end, value);
-    if (parsed.ec != std::errc() || parsed.ptr != end || value < least || value > most) {
+    const std::optional<std::int64_t> value = parse_digits(given, most);
+    if (!value || *value < least) {
       return text({"\"", given, "\" is not a whole number from ", least, " to ",
                    most == INT64_MAX ? "2^63 - 1" : std::to_string(most)});
     }
-    given = std::to_string(value);
+    given = std::to_string(*value);
     return std::string();
   };
   return {normalise, ""};

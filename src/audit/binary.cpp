@@ -4,18 +4,16 @@
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
-#include <filesystem>
 #include <fstream>
 #include <stdexcept>
 
 #include "src/audit/inventory.hpp"
+#include "src/io/filesystem.hpp"
 #include "src/io/progress.hpp"
 #include "src/io/subprocess.hpp"
 
 namespace cli {
 namespace {
-
-namespace fs = std::filesystem;
 
 std::string find_cuobjdump(const std::string& given) {
   if (!given.empty()) {

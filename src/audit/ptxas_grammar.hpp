@@ -1,13 +1,13 @@
 // The grammar of the single lines that `ptxas -v` prints.
 #pragma once
 
-#include <charconv>
 #include <launchfit/model/kernel_resources.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "src/audit/architecture.hpp"
+#include "src/io/digits.hpp"
 
 namespace cli {
 
@@ -22,10 +22,10 @@ struct scanner {
   }
 
   bool take_number(int& number, std::string_view unit) {
-    const std::from_chars_result parsed =
-        std::from_chars(rest.data(), rest.data() + rest.size(), number);
-    scanner after{rest.substr(static_cast<std::size_t>(parsed.ptr - rest.data()))};
-    if (parsed.ec != std::errc() || number < 0 || !after.take(unit)) return false;
+    scanner after = *this;
+    const std::optional<std::int64_t> parsed = parse_digits(after.take_any_of(digits), INT32_MAX);
+    if (!parsed || !after.take(unit)) return false;
+    number = static_cast<int>(*parsed);
     *this = after;
     return true;
   }
