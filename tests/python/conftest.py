@@ -18,7 +18,7 @@ def architecture():
     """Without a GPU, everything is still compiled."""
     with pytest.MonkeyPatch.context() as patch:
         if not torch.cuda.is_available():
-            patch.setenv("TORCH_CUDA_ARCH_LIST", "8.7")
+            patch.setenv("TORCH_CUDA_ARCH_LIST", os.environ.get("TORCH_CUDA_ARCH_LIST", "8.7"))
         yield
 
 

@@ -185,7 +185,7 @@ def test_first_and_second_gradients(gpu, options):
     assert torch.autograd.gradgradcheck(function, image)
 
 
-@pytest.mark.parametrize(("dynamic", "layout"), list(zip([False, True], LAYOUTS, strict=True)))
+@pytest.mark.parametrize(("dynamic", "layout"), [(False, LAYOUTS[0]), (True, LAYOUTS[1])])
 def test_it_compiles_as_one_graph(gpu, dynamic, layout):
     def model(x):
         return interpolate(double_it(x).relu(), x.shape[2:], mode="bilinear", align_corners=True)

@@ -1,6 +1,6 @@
-import importlib.metadata
 from pathlib import Path
 
+import pytest
 from programs import REPOSITORY, run
 
 import launchfit
@@ -21,4 +21,5 @@ def test_get_include_does_not_import_torch():
 
 
 def test_the_package_has_the_headers_version():
-    assert launchfit.__version__ == importlib.metadata.version("launchfit")
+    metadata = pytest.importorskip("importlib.metadata")
+    assert launchfit.__version__ == metadata.version("launchfit")

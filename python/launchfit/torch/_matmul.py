@@ -1,6 +1,7 @@
 """`torch.matmul`, with products of CUDA matrices taken over."""
 
 import math
+from typing import Optional
 
 import torch
 
@@ -12,13 +13,13 @@ from launchfit.torch._tensors import suits_our_ops
 
 
 def _are_matrices_that_agree(left: torch.Tensor, right: torch.Tensor) -> bool:
-    batches = zip(reversed(left.shape[:-2]), reversed(right.shape[:-2]), strict=False)
+    batches = zip(reversed(left.shape[:-2]), reversed(right.shape[:-2]))
     return (
         min(left.dim(), right.dim()) >= 2
         and left.shape[-1] == right.shape[-2]
         and all(one == other or one == 1 or other == 1 for one, other in batches)
         and left.device == right.device
-        and (left.dtype == right.dtype or torch.is_autocast_enabled("cuda"))
+        and (left.dtype == right.dtype or torch.is_autocast_enabled())
     )
 
 
@@ -28,7 +29,7 @@ def _as_batch(tensor: torch.Tensor, batch: torch.Size) -> torch.Tensor:
 
 
 def matmul(
-    input: torch.Tensor, other: torch.Tensor, *, out: torch.Tensor | None = None
+    input: torch.Tensor, other: torch.Tensor, *, out: Optional[torch.Tensor] = None
 ) -> torch.Tensor:
     """As `torch.matmul`.
 

@@ -1,9 +1,10 @@
 """Which tensors our ops take. The rest go to PyTorch."""
 
 import torch
-from torch.autograd.forward_ad import unpack_dual
 
-_DTYPES = (torch.float32, torch.float16, torch.bfloat16, torch.float64)
+from launchfit.torch._features import HAS_BFLOAT16, HAS_FUNCTION_TRANSFORMS, HAS_NESTED_TENSORS
+
+_DTYPES = (torch.float32, torch.float16, torch.float64, *([torch.bfloat16] if HAS_BFLOAT16 else []))
 
 
 def suits_our_ops(tensor: torch.Tensor) -> bool:
@@ -13,8 +14,8 @@ def suits_our_ops(tensor: torch.Tensor) -> bool:
         and tensor.is_cuda
         and tensor.dtype in _DTYPES
         and tensor.layout == torch.strided
-        and not tensor.is_nested
-        and not torch._C._are_functorch_transforms_active()
+        and not (HAS_NESTED_TENSORS and tensor.is_nested)
+        and not (HAS_FUNCTION_TRANSFORMS and torch._C._are_functorch_transforms_active())
         and not torch.jit.is_tracing()  # type: ignore[attr-defined,no-untyped-call]
-        and unpack_dual(tensor).tangent is None
+        and torch.autograd.forward_ad.unpack_dual(tensor)[1] is None
     )

@@ -1,19 +1,15 @@
 // Registers resampling with PyTorch's dispatcher. All of it is C++, so that a call costs about
 // what one of PyTorch's own does.
-#include <ATen/core/Tensor.h>
-#include <ATen/core/dispatch/Dispatcher.h>
-#include <ATen/ops/empty.h>
-#include <torch/csrc/autograd/custom_function.h>
-#include <torch/library.h>
-
 #include <launchfit/kernels/upsample.hpp>
 #include <launchfit/torch.hpp>
-#include <optional>
+
+#include "versions.hpp"
 
 namespace {
 
 namespace lf = launchfit;
-using scale = std::optional<double>;
+using scale = pytorch::optional_double;
+using size_list = c10::ArrayRef<pytorch::size>;
 
 /// Resampling and its gradient are each other's transpose, and alike in all else: both take a
 /// tensor, the height and width of the result, and the options of the forward direction.
@@ -29,8 +25,8 @@ constexpr direction transpose =
 
 /// Goes through the dispatcher, so that autograd, tracing and autocast all see it.
 template <direction Way>
-at::Tensor call(const at::Tensor& source, c10::SymIntArrayRef size, bool align_corners,
-                scale scale_h, scale scale_w) {
+at::Tensor call(const at::Tensor& source, size_list size, bool align_corners, scale scale_h,
+                scale scale_w) {
   static const auto op = c10::Dispatcher::singleton()
                              .findSchemaOrThrow(name<Way>, "")
                              .template typed<decltype(call<Way>)>();
@@ -39,18 +35,16 @@ at::Tensor call(const at::Tensor& source, c10::SymIntArrayRef size, bool align_c
 
 /// Also the fake kernel, so that the compiler and the GPU cannot disagree about strides.
 template <direction Way>
-at::Tensor allocate(const at::Tensor& source, c10::SymIntArrayRef size, bool /*align_corners*/,
+at::Tensor allocate(const at::Tensor& source, size_list size, bool /*align_corners*/,
                     scale /*scale_h*/, scale /*scale_w*/) {
   TORCH_CHECK(source.dim() == 4 && size.size() == 2, name<Way>,
-              " takes a 4-D tensor and two sizes, and was given ", source.sym_sizes(), " and ",
-              size, ".");
-  const auto positive = [](const c10::SymInt& side) {
-    return side.sym_gt(0).expect_true(__FILE__, __LINE__);
-  };
-  TORCH_CHECK(positive(size[0]) && positive(size[1]), name<Way>, " cannot resample to ", size,
-              ": both sizes must be positive.");
-  return at::empty_symint({source.sym_size(0), source.sym_size(1), size[0], size[1]},
-                          source.options(), source.suggest_memory_format());
+              " takes a 4-D tensor and two sizes, and was given ", pytorch::sizes_of(source),
+              " and ", size, ".");
+  TORCH_CHECK(pytorch::is_positive(size[0]) && pytorch::is_positive(size[1]), name<Way>,
+              " cannot resample to ", size, ": both sizes must be positive.");
+  const size_list given = pytorch::sizes_of(source);
+  return pytorch::empty({given[0], given[1], size[0], size[1]},
+                        source.options().memory_format(source.suggest_memory_format()));
 }
 
 template <class T>
@@ -69,8 +63,8 @@ lf::status run(const at::Tensor& source, const at::Tensor& target,
                const lf::upsample_options& options, cudaStream_t stream) {
   const auto kernel =
       Way == direction::forward ? lf::upsample_bilinear<T> : lf::upsample_bilinear_backward<T>;
-  return kernel(view_of(static_cast<const T*>(source.const_data_ptr()), source),
-                view_of(static_cast<T*>(target.mutable_data_ptr()), target), options, stream);
+  return kernel(view_of(static_cast<const T*>(pytorch::data_of(source)), source),
+                view_of(static_cast<T*>(target.data_ptr()), target), options, stream);
 }
 
 template <direction Way>
@@ -79,14 +73,16 @@ auto run_for(at::ScalarType type) {
     case at::kFloat: return run<Way, float>;
     case at::kDouble: return run<Way, double>;
     case at::kHalf: return run<Way, __half>;
+#if LAUNCHFIT_HAS_BFLOAT16
     case at::kBFloat16: return run<Way, __nv_bfloat16>;
+#endif
     default: TORCH_CHECK_NOT_IMPLEMENTED(false, name<Way>, " is not implemented for ", type, ".");
   }
 }
 
 template <direction Way>
-at::Tensor on_gpu(const at::Tensor& source, c10::SymIntArrayRef size, bool align_corners,
-                  scale scale_h, scale scale_w) {
+at::Tensor on_gpu(const at::Tensor& source, size_list size, bool align_corners, scale scale_h,
+                  scale scale_w) {
   const lf::aten::on_device gpu(source);
   at::Tensor target = allocate<Way>(source, size, align_corners, scale_h, scale_w);
   lf::aten::check(run_for<Way>(source.scalar_type())(
@@ -100,12 +96,11 @@ struct differentiable : torch::autograd::Function<differentiable<Way>> {
   static constexpr bool is_traceable = true;
 
   static at::Tensor forward(torch::autograd::AutogradContext* context, const at::Tensor& source,
-                            c10::SymIntArrayRef size, bool align_corners, scale scale_h,
-                            scale scale_w) {
+                            size_list size, bool align_corners, scale scale_h, scale scale_w) {
     const at::AutoDispatchBelowADInplaceOrView below_autograd;
     at::Tensor target = call<Way>(source, size, align_corners, scale_h, scale_w);
-    context->saved_data = {{"height", source.sym_size(2)},
-                           {"width", source.sym_size(3)},
+    context->saved_data = {{"height", pytorch::sizes_of(source)[2]},
+                           {"width", pytorch::sizes_of(source)[3]},
                            {"align_corners", align_corners},
                            {"scale_h", scale_h},
                            {"scale_w", scale_w}};
@@ -117,7 +112,7 @@ struct differentiable : torch::autograd::Function<differentiable<Way>> {
     auto& saved = context->saved_data;
     torch::autograd::variable_list results(5);
     results[0] = call<transpose<Way>>(
-        gradients[0], {saved["height"].toSymInt(), saved["width"].toSymInt()},
+        gradients[0], {pytorch::size_in(saved["height"]), pytorch::size_in(saved["width"])},
         saved["align_corners"].toBool(), saved["scale_h"].template toOptional<double>(),
         saved["scale_w"].template toOptional<double>());
     return results;
@@ -125,7 +120,7 @@ struct differentiable : torch::autograd::Function<differentiable<Way>> {
 };
 
 template <direction Way>
-at::Tensor with_autograd(const at::Tensor& source, c10::SymIntArrayRef size, bool align_corners,
+at::Tensor with_autograd(const at::Tensor& source, size_list size, bool align_corners,
                          scale scale_h, scale scale_w) {
   if ((source.requires_grad() && c10::GradMode::is_enabled()) || source._fw_grad(0).defined()) {
     return differentiable<Way>::apply(source, size, align_corners, scale_h, scale_w);
@@ -134,21 +129,20 @@ at::Tensor with_autograd(const at::Tensor& source, c10::SymIntArrayRef size, boo
   return call<Way>(source, size, align_corners, scale_h, scale_w);
 }
 
-/// Autocast runs PyTorch's own resampling in float32, and a drop-in must return the same type.
-at::Tensor with_autocast(const at::Tensor& source, c10::SymIntArrayRef size, bool align_corners,
+/// Where autocast runs PyTorch's own resampling in float32, a drop-in must return the same type.
+at::Tensor with_autocast(const at::Tensor& source, size_list size, bool align_corners,
                          scale scale_h, scale scale_w) {
   const c10::impl::ExcludeDispatchKeyGuard below_autocast(c10::DispatchKey::AutocastCUDA);
-  return call<direction::forward>(
-      at::isReducedFloatingType(source.scalar_type()) ? source.to(at::kFloat) : source, size,
-      align_corners, scale_h, scale_w);
+  const bool is_narrow = source.scalar_type() == at::kHalf || source.scalar_type() == at::kBFloat16;
+  return call<direction::forward>(is_narrow ? source.to(at::kFloat) : source, size, align_corners,
+                                  scale_h, scale_w);
 }
 
 template <direction Way>
 void define(torch::Library& library) {
-  const std::string schema = std::string(name<Way>) +
-                             "(Tensor input, SymInt[2] size, bool align_corners, "
-                             "float? scale_h=None, float? scale_w=None) -> Tensor";
-  library.def(schema.c_str(), {at::Tag::pt2_compliant_tag});
+  pytorch::define(library, std::string(name<Way>) + "(Tensor input, " + pytorch::size_in_schema +
+                               "[2] size, bool align_corners, float? scale_h=None, "
+                               "float? scale_w=None) -> Tensor");
   library.impl(name<Way>, torch::dispatch(c10::DispatchKey::CUDA, TORCH_FN(on_gpu<Way>)));
   library.impl(name<Way>, torch::dispatch(c10::DispatchKey::Meta, TORCH_FN(allocate<Way>)));
   library.impl(name<Way>,
@@ -160,6 +154,7 @@ void define(torch::Library& library) {
 TORCH_LIBRARY_FRAGMENT(launchfit, library) {
   define<direction::forward>(library);
   define<direction::backward>(library);
+  if (!pytorch::autocast_widens_resampling) return;
   library.impl(name<direction::forward>,
                torch::dispatch(c10::DispatchKey::AutocastCUDA, TORCH_FN(with_autocast)));
 }

@@ -1,14 +1,9 @@
 // Registers the product of two matrices, or of two equal batches, with PyTorch's dispatcher.
-#include <ATen/autocast_mode.h>
-#include <ATen/core/Tensor.h>
-#include <ATen/core/dispatch/Dispatcher.h>
-#include <ATen/ops/empty.h>
-#include <torch/csrc/autograd/custom_function.h>
-#include <torch/library.h>
-
 #include <algorithm>
 #include <launchfit/kernels/gemm.hpp>
 #include <launchfit/torch.hpp>
+
+#include "versions.hpp"
 
 namespace {
 
@@ -135,14 +130,14 @@ at::Tensor with_autograd(const at::Tensor& left, const at::Tensor& right) {
 
 at::Tensor with_autocast(const at::Tensor& left, const at::Tensor& right) {
   const c10::impl::ExcludeDispatchKeyGuard below_autocast(c10::DispatchKey::AutocastCUDA);
-  const at::ScalarType type = at::autocast::get_autocast_dtype(at::kCUDA);
+  const at::ScalarType type = pytorch::autocast_type();
   return call(at::autocast::cached_cast(type, left), at::autocast::cached_cast(type, right));
 }
 
 }  // namespace
 
 TORCH_LIBRARY_FRAGMENT(launchfit, library) {
-  library.def("matmul(Tensor input, Tensor other) -> Tensor", {at::Tag::pt2_compliant_tag});
+  pytorch::define(library, "matmul(Tensor input, Tensor other) -> Tensor");
   library.impl(name, torch::dispatch(c10::DispatchKey::CUDA, TORCH_FN(on_gpu)));
   library.impl(name, torch::dispatch(c10::DispatchKey::Meta, TORCH_FN(allocate)));
   library.impl(name, torch::dispatch(c10::DispatchKey::Autograd, TORCH_FN(with_autograd)));
