@@ -32,6 +32,7 @@ if(top_level)
 endif()
 
 include(cmake/cuda.cmake)
+include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 include(cmake/launchfit_audit.cmake)
 

@@ -1,5 +1,5 @@
-launchfit_require(benchmark libbenchmark-dev LAUNCHFIT_BUILD_BENCHMARKS)
-launchfit_require(nlohmann_json nlohmann-json3-dev LAUNCHFIT_BUILD_BENCHMARKS)
+launchfit_require(benchmark LAUNCHFIT_BUILD_BENCHMARKS)
+launchfit_require(nlohmann_json LAUNCHFIT_BUILD_BENCHMARKS)
 find_package(Threads REQUIRED)
 
 launchfit_executable(launchfit_bench STANDARD 14

@@ -8,7 +8,11 @@ function(launchfit_configure target standard)
     return()
   endif()
 
-  set(warnings -Wall -Wextra -Wshadow -Wconversion)
+  set(warnings -Wall -Wextra -Wconversion)
+  # gcc 7 takes a generic lambda's parameters to shadow locals that come after it.
+  if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU" OR CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 8)
+    list(APPEND warnings -Wshadow)
+  endif()
   set(nvcc_options)
   if(LAUNCHFIT_WARNINGS_AS_ERRORS)
     list(APPEND warnings -Werror)
@@ -29,12 +33,3 @@ function(launchfit_executable name)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
   launchfit_configure(${name} ${arg_STANDARD})
 endfunction()
-
-# Like find_package(... REQUIRED), with an error that says what to do.
-macro(launchfit_require package debian_package option)
-  find_package(${package} ${ARGN} QUIET)
-  if(NOT ${package}_FOUND)
-    message(FATAL_ERROR "${package} was not found. Install it (${debian_package} on Debian and "
-                        "Ubuntu; scripts/test does that), or configure with -D${option}=OFF.")
-  endif()
-endmacro()

@@ -1,10 +1,5 @@
-launchfit_require(nlohmann_json nlohmann-json3-dev LAUNCHFIT_BUILD_CLI)
-# Some distributions ship CLI11's header without its CMake package.
-find_path(CLI11_INCLUDE_DIR CLI/CLI.hpp)
-if(NOT CLI11_INCLUDE_DIR)
-  message(FATAL_ERROR "CLI11 was not found. Install it (libcli11-dev on Debian and Ubuntu; "
-                      "scripts/test does that), or configure with -DLAUNCHFIT_BUILD_CLI=OFF.")
-endif()
+launchfit_require(nlohmann_json LAUNCHFIT_BUILD_CLI)
+launchfit_require(CLI11 LAUNCHFIT_BUILD_CLI)
 
 # All but main, so that the tests can run the command in their own process.
 add_library(launchfit_command STATIC

@@ -1,16 +1,22 @@
-launchfit_require(Catch2 catch2 LAUNCHFIT_BUILD_TESTS)
-if(Catch2_VERSION VERSION_LESS 2.13)
-  message(FATAL_ERROR "The tests need Catch2 2.13 or 3, and this is ${Catch2_VERSION}.")
-endif()
+launchfit_require(Catch2 LAUNCHFIT_BUILD_TESTS)
 find_package(Threads REQUIRED)
 list(APPEND CMAKE_MODULE_PATH ${Catch2_DIR})
 include(Catch)
+
+# Optimising Catch2's macros takes far longer than running them. Device code is optimised regardless.
+foreach(type RELEASE RELWITHDEBINFO)
+  string(REGEX REPLACE "-O[23]" -Og CMAKE_CXX_FLAGS_${type} "${CMAKE_CXX_FLAGS_${type}}")
+  string(REGEX REPLACE "-O[23]" -Xcompiler=-Og CMAKE_CUDA_FLAGS_${type} "${CMAKE_CUDA_FLAGS_${type}}")
+endforeach()
 
 add_library(launchfit_test_main STATIC support/main.cpp)
 target_link_libraries(launchfit_test_main PUBLIC Catch2::Catch2)
 launchfit_configure(launchfit_test_main 14)
 
-set(skip_when_told SKIP_REGULAR_EXPRESSION "SKIPPED:")
+# By the exit status: CTest would let a matching line of output override a failure.
+set(skip_status 77)
+set(skip_when_told SKIP_RETURN_CODE ${skip_status})
+target_compile_definitions(launchfit_test_main PRIVATE SKIP_STATUS=${skip_status})
 
 # launchfit_tests(group [STANDARD n] SOURCES ... LINK ...)
 # Builds <group>_tests, and gives each of its test cases a process of its own under CTest.
@@ -37,19 +43,19 @@ endfunction()
 # The program's output, followed by "exit" and its status, must match the expression.
 function(launchfit_program_test group name program expected)
   add_test(NAME "${group}: ${name}"
-           COMMAND ${CMAKE_COMMAND} "-DRUN=$<TARGET_FILE:${program}>;${ARGN}" "-DEXPECTED=${expected}"
-                   -P ${PROJECT_SOURCE_DIR}/tests/support/run_program.cmake)
+           COMMAND ${PROJECT_SOURCE_DIR}/tests/support/expect_output "${expected}"
+                   $<TARGET_FILE:${program}> ${ARGN})
   set_tests_properties("${group}: ${name}" PROPERTIES LABELS ${group} ${skip_when_told})
 endfunction()
 
 # Stands in for a group that cannot be built, so that its absence shows.
 function(launchfit_missing_tests group why)
-  add_test(NAME "${group}: ${why}"
-           COMMAND ${CMAKE_COMMAND} -DWHY=${why} -DGROUP=${group}
-                   -P ${PROJECT_SOURCE_DIR}/tests/support/skip.cmake)
+  add_test(NAME "${group}: ${why}" COMMAND sh -c "exit ${skip_status}")
   set_tests_properties("${group}: ${why}" PROPERTIES LABELS ${group} ${skip_when_told})
 endfunction()
 
+add_subdirectory(support)
+add_subdirectory(scripts)
 add_subdirectory(model)
 add_subdirectory(bench)
 if(TARGET launchfit_command)
@@ -74,4 +80,8 @@ else()
   foreach(group runtime simulated compile docs gpu kernels stress)
     launchfit_missing_tests(${group} "no CUDA toolkit")
   endforeach()
+  add_test(NAME "gpu: LAUNCHFIT_REQUIRE_GPU=1 needs the CUDA toolkit"
+           COMMAND sh -c "test \"$LAUNCHFIT_REQUIRE_GPU\" != 1 && exit ${skip_status}")
+  set_tests_properties("gpu: LAUNCHFIT_REQUIRE_GPU=1 needs the CUDA toolkit" PROPERTIES
+                       LABELS "gpu;kernels" ${skip_when_told})
 endif()

@@ -28,6 +28,7 @@ TEST_CASE("a kernel with no code for this GPU names its sm_ and what to compile"
   CHECK(cudaGetLastError() == cudaSuccess);
 }
 
+#if LAUNCHFIT_HAS_CAPTURE_MODES
 TEST_CASE("each file launches on its own default stream") {
   NEED_GPU();
   const device_buffer<unsigned> out(1);
@@ -46,3 +47,4 @@ TEST_CASE("each file launches on its own default stream") {
   (void)cudaGetLastError();
   CHECK(ours.cuda_error() == cudaErrorStreamCaptureImplicit);
 }
+#endif

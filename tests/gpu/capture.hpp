@@ -2,7 +2,12 @@
 
 #include <cuda_runtime_api.h>
 
+#include <launchfit/runtime/toolkit.hpp>
+
 #include "support/device_buffer.hpp"
+
+// Tests that capture are left out before CUDA 10.1.
+#if LAUNCHFIT_HAS_CAPTURE_MODES
 
 /// What `enqueue` puts in `stream`, as a graph.
 class captured_graph {
@@ -35,3 +40,4 @@ class captured_graph {
   cudaStream_t stream_;
   cudaGraph_t graph_ = nullptr;
 };
+#endif

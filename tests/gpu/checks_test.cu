@@ -60,6 +60,7 @@ TEST_CASE("freed and unset pointers are refused by argument", "[.checked]") {
   CHECK(cudaGetLastError() == cudaSuccess);
 }
 
+#if LAUNCHFIT_HAS_CAPTURE_MODES
 TEST_CASE("checks leave a graph capture whole, also another stream's", "[.checked]") {
   NEED_GPU();
   const device_buffer<int> out(2);
@@ -74,6 +75,7 @@ TEST_CASE("checks leave a graph capture whole, also another stream's", "[.checke
   CHECK(out.to_host() == std::vector<int>{7, 7});
   support::check(cudaStreamDestroy(other));
 }
+#endif
 
 TEST_CASE("an error that was pending is reported as earlier", "[.checked]") {
   NEED_GPU();

@@ -29,6 +29,7 @@ TEST_CASE("a good launch leaves an earlier error pending") {
   CHECK(counter.to_host()[0] == 2);
 }
 
+#if LAUNCHFIT_HAS_CAPTURE_MODES
 TEST_CASE("the first call ever may be inside graph capture", "[.first-call-in-capture]") {
   NEED_GPU();
   const device_buffer<int> counter(1);
@@ -40,6 +41,7 @@ TEST_CASE("the first call ever may be inside graph capture", "[.first-call-in-ca
   graph.replay(3);
   CHECK(counter.to_host()[0] == 3);
 }
+#endif
 
 TEST_CASE("a child forked after loading the library can launch", "[.fork]") {
   // Until the child has run, this process must make no CUDA call: not even to look for a GPU.
@@ -82,8 +84,10 @@ TEST_CASE("a sticky fault is reported as earlier", "[.sticky-fault]") {
   NEED_GPU();
   require_ok(lf::try_launch(increment<3>, lf::cover(1), nullptr, nullptr));
   REQUIRE(cudaDeviceSynchronize() == cudaErrorIllegalAddress);
-  for (const auto kernel : {increment<3>, increment<4>}) {
-    const lf::status outcome = lf::try_launch(kernel, lf::cover(1), nullptr, nullptr);
+  for (const auto kernel : {lf::kernel_handle(increment<3>), lf::kernel_handle(increment<4>)}) {
+    int* nowhere = nullptr;
+    void* arguments[] = {static_cast<void*>(&nowhere)};
+    const lf::status outcome = lf::try_launch(kernel, lf::cover(1), nullptr, arguments);
     check_refused(outcome, lf::reason::earlier_fault, {"earlier work"});
     CHECK(outcome.cuda_error() == cudaErrorIllegalAddress);
   }

@@ -14,6 +14,16 @@ std::string mapped_files() {
   return {std::istreambuf_iterator<char>(maps), {}};
 }
 
+void check_reported_once_loaded(const char* name, const char* file) {
+  CHECK_THAT(lf::explain(lf::versions()), !contains(name));
+  if (dlopen(file, RTLD_LAZY) == nullptr && skipped(std::string("no ") + file)) return;
+
+  const std::string report = lf::explain(lf::versions());
+  INFO(report);
+  CHECK(std::regex_search(
+      report, std::regex(lf::detail::text({name, R"( [1-9]\d*\.\d+\.\d+ from /.*)", file}))));
+}
+
 }  // namespace
 
 TEST_CASE("the report has the toolkit's versions, and loads no library") {
@@ -27,18 +37,14 @@ TEST_CASE("the report has the toolkit's versions, and loads no library") {
              !contains("libcublas") && !contains("libcudnn") && !contains("libnccl"));
 }
 
-TEST_CASE("a library is reported with its path and version once the process has loaded it",
-          "[.loaded-libraries]") {
-  using entry = std::pair<const char*, const char*>;
-  const entry library = GENERATE(entry{"cuBLAS", "libcublas.so"}, entry{"cuDNN", "libcudnn.so"},
-                                 entry{"NCCL", "libnccl.so"});
-  CHECK_THAT(lf::explain(lf::versions()), !contains(library.first));
-  if (dlopen(library.second, RTLD_LAZY) == nullptr && skipped(std::string("no ") + library.second))
-    return;
+TEST_CASE("cuBLAS is reported once it is loaded", "[.loaded-cuBLAS]") {
+  check_reported_once_loaded("cuBLAS", "libcublas.so");
+}
 
-  const std::string report = lf::explain(lf::versions());
-  INFO(report);
-  CHECK(std::regex_search(
-      report, std::regex(lf::detail::text(
-                  {library.first, R"( [1-9]\d*\.\d+\.\d+ from /.*)", library.second}))));
+TEST_CASE("cuDNN is reported once it is loaded", "[.loaded-cuDNN]") {
+  check_reported_once_loaded("cuDNN", "libcudnn.so");
+}
+
+TEST_CASE("NCCL is reported once it is loaded", "[.loaded-NCCL]") {
+  check_reported_once_loaded("NCCL", "libnccl.so");
 }

@@ -67,7 +67,11 @@ TEST_CASE("each product of a chain sees the one before it, also in a graph") {
                           (i % 2 == 0 ? odd : even).data(), side, stream));
     }
   };
+#if LAUNCHFIT_HAS_CAPTURE_MODES
   captured_graph(stream, [&] { shift_by(20); }).replay(2);
+#else
+  shift_by(40);
+#endif
   shift_by(100);
   CHECK((as_doubles(even.to_host()) == rotation_by(141)));
   support::check(cudaStreamDestroy(stream));
@@ -84,7 +88,7 @@ TEST_CASE("gemm may be a thread's first CUDA call") {
   });
 }
 
-#ifdef LAUNCHFIT_BUILT_FOR_SM_90A
+#if LAUNCHFIT_BUILT_FOR_SM_90A
 TEST_CASE("an sm_90 GPU loads the sm_90a code") {
   NEED_GPU();
   if (lf::device().sm != 90 && skipped("not an sm_90 GPU")) return;

@@ -1,8 +1,10 @@
 // These run on a GPU, and also on the simulated one.
 #include <launchfit/kernels/tune_gemm.hpp>
 #include <map>
+#include <set>
 
 #include "kernels/gemm/choose.hpp"
+#include "tests/kernels/built_for.hpp"
 #include "tests/kernels/gemm_case.hpp"
 #include "tests/support/temporary_file.hpp"
 
@@ -13,13 +15,31 @@ using lf::detail::text;
 constexpr lf::transpose plain = lf::transpose::no;
 constexpr lf::transpose turned = lf::transpose::yes;
 
-/// Those that this build has code for, and that this GPU can hold.
+/// The variants that must run here, as docs/kernels.md lists them. Nothing in it comes from the
+/// code under test, which could otherwise lose a variant and its test together.
 template <class T>
-auto variants_that_fit() {
-  return gemm_choices(
-      lf::detail::job_of<T>(
-          {{plain, plain, 8, 8, 8}, 1, {nullptr, 8, 0}, {nullptr, 8, 0}, 0, {nullptr, 8, 0}}),
-      lf::device());
+std::set<std::string> expected_variants() {
+  const lf::device_limits& gpu = lf::device();
+  const int sm = std::min(gpu.sm, built_for().sm);
+  const bool is_16_bit = sizeof(T) == 2;
+  const int first_tensor_cores = std::is_same<T, __half>::value ? 70 : 80;
+  std::set<std::string> names{"gemm_registers_128x64"};
+  if (!is_16_bit) names.insert("gemm_registers_64x32");
+  if (std::is_same<T, float>::value) {
+    names.insert("gemm_registers_128x128");
+    return names;
+  }
+
+  if (sm >= 80) names.insert("gemm_async_64x64");
+  if (!is_16_bit || sm < first_tensor_cores) return names;
+  names.insert({"gemm_shifting_128x128", "gemm_shifting_128x64"});
+  if (sm >= 80) names.insert("gemm_async_128x128");
+  if (sm >= 80 && gpu.shared_bytes_opt_in >= 162 * 1024) names.insert("gemm_async_256x128");
+  if (gpu.sm == 90 && built_for().has_sm_90a) {
+    names.insert({"gemm_hopper_256x128", "gemm_hopper_192x128", "gemm_hopper_128x128",
+                  "gemm_hopper_128x64"});
+  }
+  return names;
 }
 
 /// Runs every variant that suits the case and fits this GPU, and counts each one's runs.
@@ -65,9 +85,13 @@ void check_random_cases(int count, unsigned seed) {
     INFO(text({"case ", i, ": ", shape.m, " x ", shape.n, " x ", shape.k}));
     check_every_variant(gemm_case<T>(shape, 1.25F, beta, a, b, c), runs);
   }
-  const auto all_that_fit = variants_that_fit<T>();
-  REQUIRE(!all_that_fit.empty());
-  for (const auto& each : all_that_fit) CHECK(runs[each.variant->name] >= count / 3);
+  std::set<std::string> ran;
+  for (const auto& each : runs) {
+    INFO(each.first);
+    CHECK(each.second >= count / 3);
+    ran.insert(each.first);
+  }
+  CHECK(ran == expected_variants<T>());
 }
 
 }  // namespace
@@ -120,8 +144,7 @@ TEST_CASE("tune_gemm times every variant, and stores one line") {
   const temporary_file file;
   const auto best = lf::tune_gemm<double>({turned, plain, 40, 30, 20, 2}, {file.path(), {}});
   require_ok(best);
-  CHECK(best->candidates >= 2);
-  CHECK(best->candidates == static_cast<int>(variants_that_fit<double>().size()));
+  CHECK(best->candidates == static_cast<int>(expected_variants<double>().size()));
   CHECK_THAT(contents_of(file.path()), contains("| gemm<double> | r"));
   CHECK_THAT(contents_of(file.path()),
              contains("| TN aligned inputs | 48 x 32 x 24, batch 2 | variant "));

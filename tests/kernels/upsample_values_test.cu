@@ -26,6 +26,11 @@ void check_near(const std::vector<double>& actual, const std::vector<double>& ex
   for (std::size_t i = 0; i < actual.size(); ++i) CHECK(std::abs(actual[i] - expected[i]) < 1e-4);
 }
 
+template <class T>
+std::vector<lf::tensor_view<T> (*)(T*, lf::nchw)> both_layouts() {
+  return {lf::planar<T>, lf::channels_last<T>};
+}
+
 }  // namespace
 
 TEST_CASE("upsampling gives PyTorch's values") {
@@ -63,7 +68,7 @@ TEMPLATE_TEST_CASE("backward of ones at 32x gives 1024", "", ELEMENT_TYPES) {
   const lf::nchw small{2, 8, 5, 6};
   const lf::nchw large{2, 8, 160, 192};
   const device_buffer<TestType> ones(stored_as<TestType>(std::vector<double>(count(large), 1)));
-  for (const auto view : {lf::planar<TestType>, lf::channels_last<TestType>}) {
+  for (const auto view : both_layouts<TestType>()) {
     const device_buffer<TestType> gradient(count(small), 0xFF);
     require_ok(
         lf::upsample_bilinear_backward(view(ones.data(), large), view(gradient.data(), small)));
@@ -78,7 +83,7 @@ TEST_CASE("backward gives the same bits in 100 runs") {
   support::fill_random(upstream);
   for (const lf::nchw small :
        {lf::nchw{2, 4, 1, 1}, lf::nchw{2, 4, 30, 31}, lf::nchw{2, 4, 150, 200}}) {
-    for (const auto view : {lf::planar<float>, lf::channels_last<float>}) {
+    for (const auto view : both_layouts<float>()) {
       const device_buffer<float> gradient(count(small));
       std::vector<float> first;
       for (int run = 0; run < 100; ++run) {
@@ -92,6 +97,7 @@ TEST_CASE("backward gives the same bits in 100 runs") {
   }
 }
 
+#if LAUNCHFIT_HAS_CAPTURE_MODES
 TEST_CASE("both directions can be captured in a graph") {
   NEED_GPU();
   const device_buffer<float> small(std::vector<float>{3});
@@ -105,3 +111,4 @@ TEST_CASE("both directions can be captured in a graph") {
   graph.replay(2);
   CHECK(small.to_host()[0] == 3 * 4 * 4);
 }
+#endif

@@ -8,6 +8,7 @@
 #include "kernels/gemm/tensor_core.cu"
 // NOLINTEND(bugprone-suspicious-include)
 #include "kernels/gemm/choose.hpp"
+#include "tests/kernels/built_for.hpp"
 
 namespace simulated {
 namespace {
@@ -53,3 +54,5 @@ void add_matrix_kernels(bool has_sm_90a) {
 }
 
 }  // namespace simulated
+
+built_code built_for() { return {90, true}; }

@@ -5,5 +5,6 @@
 int main(int argc, char** argv) {
   Catch::Session session;
   if (session.applyCommandLine(argc, argv) != 0) return 1;
-  return session.run() == 0 ? 0 : 1;
+  if (session.run() != 0) return 1;
+  return something_was_skipped() ? SKIP_STATUS : 0;
 }

@@ -1,0 +1,12 @@
+#include "support/cuda.hpp"
+#include "tests/kernels/built_for.hpp"
+
+namespace {
+__global__ void compiled_like_the_kernels() {}
+}  // namespace
+
+built_code built_for() {
+  cudaFuncAttributes attributes{};
+  support::check(cudaFuncGetAttributes(&attributes, compiled_like_the_kernels));
+  return {attributes.ptxVersion, LAUNCHFIT_BUILT_FOR_SM_90A != 0};
+}

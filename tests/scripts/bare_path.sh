@@ -1,0 +1,11 @@
+# shellcheck shell=bash
+# bare_path FOLDER: fills it with what every Linux has, to be the whole PATH. That leaves out
+# compilers, CMake, downloaders and package managers.
+bare_path() {
+  local tool
+  mkdir -p "$1"
+  for tool in awk basename bash cat chmod cp cut date dirname env grep gzip head id ln ls mkdir mktemp mv \
+    nproc readlink realpath rm sed sh sha256sum sort tar touch tr true uname xz; do
+    if type -P "$tool" >/dev/null; then ln -sf "$(type -P "$tool")" "$1/$tool"; fi
+  done
+}
