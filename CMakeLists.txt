@@ -37,6 +37,7 @@ include(cmake/targets.cmake)
 include(cmake/launchfit_audit.cmake)
 
 if(launchfit_has_cuda)
+  include(cmake/compiled.cmake)
   add_subdirectory(kernels)
 endif()
 if(LAUNCHFIT_BUILD_CLI)

@@ -49,8 +49,7 @@ void cublas_gemm(const launchfit::detail::gemm_arguments<T>& given) {
                             narrow(shape.n), narrow(shape.k), &given.alpha, given.a.data,
                             cublas_type<T>(), narrow(given.a.ld), given.b.data, cublas_type<T>(),
                             narrow(given.b.ld), &given.beta, given.c.data, cublas_type<T>(),
-                            narrow(given.c.ld), cublas_type<launchfit::detail::real_of<T>>(),
-                            algorithm));
+                            narrow(given.c.ld), cublas_type<launchfit::real_of<T>>(), algorithm));
 }
 #else
 constexpr bool has_cublas = false;

@@ -76,7 +76,7 @@ class product {
       check_result("an element from " + who, element_of(memory_, c_at_ + column * shape_.m + row),
                    sum.value,
                    tolerance_of<T>() * (std::abs(sum.value) + root_k) +
-                       tolerance_of<lf::detail::real_of<T>>() * root_k * sum.magnitude);
+                       tolerance_of<lf::real_of<T>>() * root_k * sum.magnitude);
     }
   }
 

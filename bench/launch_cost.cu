@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <chrono>
 #include <launchfit/driver.hpp>
 #include <launchfit/tuning/tune.hpp>
 #include <random>
@@ -16,6 +15,7 @@
 #include <thread>
 #include <vector>
 
+#include "bench/launch_cost.hpp"
 #include "bench/statistics.hpp"
 #include "bench/suites.hpp"
 #include "support/device_buffer.hpp"
@@ -26,9 +26,6 @@ namespace {
 namespace lf = launchfit;
 
 constexpr int rounds = 1000;
-constexpr int launches_per_batch = 32;
-constexpr int plans_per_batch = 512;
-constexpr int usual_count = 100000;
 
 /// It is given no items, so that the GPU keeps up with the host.
 __global__ void scale(const float* in, float* out, int n) {
@@ -54,33 +51,12 @@ class spin_barrier {
   std::atomic<bool> abandoned_{false};
 };
 
-/// The item count of each call: always the same, or never the same twice running.
-class item_counts {
- public:
-  explicit item_counts(bool changing) : counts_(plans_per_batch, usual_count) {
-    std::mt19937 random(1);
-    std::uniform_int_distribution<int> any(1, 200000);
-    if (changing) std::generate(counts_.begin(), counts_.end(), [&] { return any(random); });
-  }
-
-  template <class Call>
-  double nanoseconds_per_call(int calls, Call call) const {
-    const auto start = std::chrono::steady_clock::now();
-    for (int i = 0; i < calls; ++i) call(counts_[static_cast<std::size_t>(i)]);
-    const std::chrono::duration<double, std::nano> took = std::chrono::steady_clock::now() - start;
-    return took.count() / calls;
-  }
-
- private:
-  std::vector<int> counts_;
-};
-
 void report(benchmark::State& state, const char* name, double value) {
   state.counters[name] = benchmark::Counter(value, benchmark::Counter::kAvgThreads);
 }
 
 void launch_cost(benchmark::State& state, bool changing, int threads, spin_barrier& barrier) {
-  enum contender : std::size_t { chevrons, control, runtime, ours };
+  enum contender : std::size_t { chevrons, control, runtime, ours, header_only, split, contenders };
   const item_counts counts(changing);
   cudaStream_t stream = nullptr;
   support::check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
@@ -90,6 +66,9 @@ void launch_cost(benchmark::State& state, bool changing, int threads, spin_barri
   };
   const auto by_launchfit = [&](int n) {
     lf::launch(scale, lf::cover(n), stream, nullptr, nullptr, 0);
+  };
+  const auto by_split = [&](int n) {
+    lf::launch(scale, lf::split((n + 1023) / 1024, 1024), stream, nullptr, nullptr, 0);
   };
 
   // The call that launchfit ends in.
@@ -101,17 +80,24 @@ void launch_cost(benchmark::State& state, bool changing, int threads, spin_barri
                            256, arguments, 0, stream);
   };
 
-  std::array<std::vector<double>, 4> samples;
-  std::array<contender, 4> order{{chevrons, control, runtime, ours}};
+  const auto time = [&](contender which) {
+    switch (which) {
+      case ours: return counts.nanoseconds_per_call(launches_per_batch, by_launchfit);
+      case header_only: return header_only_nanoseconds(counts, scale, stream);
+      case split: return counts.nanoseconds_per_call(launches_per_batch, by_split);
+      case runtime: return counts.nanoseconds_per_call(launches_per_batch, by_runtime);
+      default: return counts.nanoseconds_per_call(launches_per_batch, by_chevrons);
+    }
+  };
+
+  std::array<std::vector<double>, contenders> samples;
+  std::array<contender, contenders> order{{chevrons, control, runtime, ours, header_only, split}};
   std::mt19937 random(2);  // The same order in every thread.
   while (state.KeepRunning()) {
     std::shuffle(order.begin(), order.end(), random);
     for (const contender next : order) {
       barrier.wait(threads);
-      samples[next].push_back(
-          next == ours      ? counts.nanoseconds_per_call(launches_per_batch, by_launchfit)
-          : next == runtime ? counts.nanoseconds_per_call(launches_per_batch, by_runtime)
-                            : counts.nanoseconds_per_call(launches_per_batch, by_chevrons));
+      samples[next].push_back(time(next));
       support::check(cudaStreamSynchronize(stream));
     }
     state.SetIterationTime(1e-9 * samples[ours].back());
@@ -123,6 +109,8 @@ void launch_cost(benchmark::State& state, bool changing, int threads, spin_barri
   report(state, "chevrons_ns", baseline);
   report(state, "launch_ns", median(samples[ours]));
   report(state, "launch_ratio", median(samples[ours]) / baseline);
+  report(state, "header_only_ratio", median(samples[header_only]) / baseline);
+  report(state, "split_ratio", median(samples[split]) / baseline);
   report(state, "runtime_ratio", median(samples[runtime]) / baseline);
   report(state, "control_ratio", median(samples[control]) / baseline);
 }
@@ -182,6 +170,7 @@ void register_launch_cost(const settings& given) {
     }
     add_plan("strided", true, threads, [](int n) { return lf::strided(100 * n); });
     add_plan("cover_2d", true, threads, [](int n) { return lf::cover(n, 1080); });
+    add_plan("split", true, threads, [](int n) { return lf::split((n + 1023) / 1024, 1024); });
     add_plan("shared", true, threads, [](int n) { return lf::cover(n).shared_per_thread(4); });
   }
 #if LAUNCHFIT_HAS_ENTRY_POINTS

@@ -1,5 +1,5 @@
 # The installed package: find_package(launchfit) gives launchfit::launchfit and launchfit_audit(),
-# and launchfit::kernels and launchfit::cli if they were built.
+# and launchfit::compiled, launchfit::kernels and launchfit::cli if they were built.
 
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/launchfit)
@@ -8,7 +8,7 @@ install(DIRECTORY include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS launchfit EXPORT launchfit_targets)
 if(TARGET launchfit_kernels)
   install(DIRECTORY kernels/include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-  install(TARGETS launchfit_kernels EXPORT launchfit_targets)
+  install(TARGETS launchfit_compiled launchfit_kernels EXPORT launchfit_targets)
 endif()
 if(TARGET launchfit_cli)
   install(TARGETS launchfit_cli EXPORT launchfit_targets)

@@ -24,6 +24,22 @@ function(launchfit_configure target standard)
     "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=${host_warnings};${nvcc_options}>")
 endfunction()
 
+# For the libraries, which may end up in a shared object beside another copy of launchfit.
+function(launchfit_configure_library target)
+  launchfit_configure(${target} 14)
+  target_compile_definitions(${target} PRIVATE LAUNCHFIT_COMPILED)
+  target_include_directories(${target} SYSTEM PUBLIC
+    "$<BUILD_INTERFACE:${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES}>")
+  set_target_properties(${target} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON
+    CXX_VISIBILITY_PRESET hidden
+    CUDA_VISIBILITY_PRESET hidden)
+  # A parent project that uses only the headers does not pay for compiling these.
+  if(NOT top_level AND NOT LAUNCHFIT_INSTALL)
+    set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
+endfunction()
+
 # launchfit_executable(name STANDARD 14 SOURCES ... LINK ...)
 function(launchfit_executable name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" STANDARD "SOURCES;LINK")

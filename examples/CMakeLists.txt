@@ -4,10 +4,10 @@ if(NOT launchfit_has_cuda)
 endif()
 
 launchfit_executable(tune_bert STANDARD 14 SOURCES tune_bert.cpp
-                     LINK launchfit::kernels CUDA::cudart_static)
+                     LINK launchfit::kernels launchfit::compiled CUDA::cudart_static)
 if(TARGET CUDA::cusolver)
   launchfit_executable(matrix_inverse STANDARD 14 SOURCES matrix_inverse.cpp
-                       LINK launchfit::kernels CUDA::cusolver CUDA::cudart_static)
+                       LINK launchfit::kernels launchfit::compiled CUDA::cusolver CUDA::cudart_static)
 else()
   message(STATUS "launchfit: cuSOLVER not found; not building the matrix_inverse example")
 endif()

@@ -12,22 +12,13 @@ function(add_kernels target type)
   target_include_directories(${target}
     PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
     PRIVATE ${PROJECT_SOURCE_DIR})
-  target_include_directories(${target} SYSTEM PUBLIC
-    "$<BUILD_INTERFACE:${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES}>")
-  set_target_properties(${target} PROPERTIES
-    POSITION_INDEPENDENT_CODE ON
-    CXX_VISIBILITY_PRESET hidden
-    CUDA_VISIBILITY_PRESET hidden)
-  launchfit_configure(${target} 14)
-  # A parent project that uses only the headers does not pay for compiling these.
-  if(NOT top_level AND NOT LAUNCHFIT_INSTALL)
-    set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
-  endif()
+  launchfit_configure_library(${target})
 endfunction()
 
 # The demo links this part alone, and so spares a board the rest.
 add_kernels(launchfit_upsample OBJECT ${upsample})
-add_kernels(launchfit_kernels STATIC ${gemm} ${gemm_tuning} $<TARGET_OBJECTS:launchfit_upsample>)
+add_kernels(launchfit_kernels STATIC ${gemm} ${gemm_tuning}
+            $<TARGET_OBJECTS:launchfit_upsample> $<TARGET_OBJECTS:launchfit_runtime>)
 add_library(launchfit::kernels ALIAS launchfit_kernels)
 set_target_properties(launchfit_kernels PROPERTIES EXPORT_NAME kernels)
 

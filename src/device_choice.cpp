@@ -77,8 +77,8 @@ std::vector<named_device> built_in_profiles() {
 }
 
 named_device choose_device(const std::string& name) {
-  const auto profile = lf::detail::find_profile(name);
-  if (profile.ok()) return from_profile(**profile);
+  if (const lf::detail::profile_row* const row = lf::detail::find_profile_row(name))
+    return from_profile({row->id, lf::detail::limits_in(*row), row->evidence});
 
   if (is_live_id(fold_name(name))) {
     const live_gpus live = find_live_gpus();
@@ -90,7 +90,8 @@ named_device choose_device(const std::string& name) {
   const bool looks_like_path = name.find_first_of("/:") != std::string::npos ||
                                fold_name(name).find(".json") != std::string::npos;
   if (looks_like_path || exists(name)) return from_file(name);
-  throw std::runtime_error(profile.message() + " `launchfit devices` lists them all.");
+  throw std::runtime_error(lf::try_profile(name).message() +
+                           " `launchfit devices` lists them all.");
 }
 
 }  // namespace cli

@@ -1,7 +1,7 @@
 #include "src/live_gpus.hpp"
 
 #ifdef LAUNCHFIT_WITH_CUDA
-#include <launchfit/runtime/device_cache.hpp>
+#include <launchfit/launchfit.hpp>
 #include <launchfit/versions.hpp>
 
 #include "support/cuda.hpp"

@@ -8,7 +8,7 @@ namespace support {
 
 template <class T>
 double to_double(T value) {
-  return static_cast<launchfit::detail::real_of<T>>(value);
+  return static_cast<launchfit::real_of<T>>(value);
 }
 
 /// The relative error of one rounding to T.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <launchfit/planner/rules.hpp>
 #include <launchfit/tuning/tune.hpp>
 
 #include "bench/emulation.hpp"
@@ -192,7 +193,7 @@ class sweeper {
   lf::kernel_handle kernel_;
   problem data_;
   lf::work work_;
-  const lf::detail::request& request_;
+  const lf::detail::launch_request& request_;
   bool strided_;
   gpu_timer timer_;
 };

@@ -185,7 +185,10 @@ def host_cost(runs: Sequence[Run]) -> Section | None:
             case.name.partition("/")[2],
             f"{case.counters.get('chevrons_ns', 0):,.0f}",
             f"{case.counters['launch_ratio']:.3f}",
-            f"{case.counters.get('control_ratio', 0):.3f}",
+            *(
+                f"{case.counters[key]:.3f}" if key in case.counters else ""
+                for key in ("header_only_ratio", "split_ratio", "control_ratio")
+            ),
         )
         for run in runs
         for case in run.select("launch_cost/", "launch_ratio")
@@ -201,7 +204,18 @@ def host_cost(runs: Sequence[Run]) -> Section | None:
         for case in run.select("gemm_cost/", "gemm_ns")
     ]
     tables = [
-        Table(("run", "launch", "<<<>>>, ns", "lf::launch over it", "itself over it"), launches),
+        Table(
+            (
+                "run",
+                "launch",
+                "<<<>>>, ns",
+                "lf::launch over it",
+                "header-only",
+                "split",
+                "itself over it",
+            ),
+            launches,
+        ),
         Table(("run", "plan", "ns"), plans),
         Table(("run", "lf::gemm, ns", "cuBLAS, ns"), products),
     ]

@@ -4,7 +4,7 @@ if(NOT launchfit_has_cuda)
 endif()
 target_sources(launchfit_demo PRIVATE on_gpu.cu)
 target_compile_definitions(launchfit_demo PRIVATE LAUNCHFIT_WITH_CUDA)
-target_link_libraries(launchfit_demo PRIVATE launchfit_upsample launchfit_demo_image CUDA::cudart_static)
+target_link_libraries(launchfit_demo PRIVATE launchfit_upsample launchfit::compiled launchfit_demo_image CUDA::cudart_static)
 
 # Without the image libraries the demo still runs, on a generated image that it cannot save.
 add_library(launchfit_demo_image STATIC image.cpp)

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <launchfit/model.hpp>
+#include <string>
 #include <vector>
 
 #include "examples/demo/image.hpp"
@@ -14,6 +15,9 @@ struct planned_kernel {
   launchfit::kernel_resources resources;
   std::function<launchfit::work(const launchfit::device_limits&)> work_on;
 };
+
+/// "Jetson Nano (sm_53)"
+std::string label_of(const std::string& gpu, int sm);
 
 /// Prints the kernel's plan on each of `live`, on the DRIVE PX2's two GPUs, and on some Jetsons.
 void print_plans(const planned_kernel& kernel, std::vector<launchfit::device_limits> live = {});

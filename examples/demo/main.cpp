@@ -66,7 +66,7 @@ void run(const std::string& path) {
     return;
   }
 
-  heading("A register-heavy kernel on " + lf::detail::describe(lf::device()));
+  heading("A register-heavy kernel on " + demo::label_of(lf::device().name, lf::device().sm));
   demo::show_failing_launch();
 
   heading("Bilinear upsampling of " + (path.empty() ? "a generated image" : path));

@@ -80,10 +80,8 @@ upsampled upsample_and_check(const image& picture) {
             << enlarged.height << ". It matches the host reference: the largest difference is "
             << worst << " of 255.\n";
 
-  // The choice of kernel and strips looks at the tensors' sizes and alignment, never at their data.
   const auto variant_on = [=](const lf::device_limits& gpu) {
-    return lf::detail::upsample_library<float>::variant_for(gpu, lf::detail::direction::forward,
-                                                            input_view, output_view);
+    return lf::upsample_bilinear_variant(gpu, input_view, output_view);
   };
   return {enlarged,
           {lf::resources(variant_on(lf::device()).kernel),

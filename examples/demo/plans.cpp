@@ -1,3 +1,4 @@
+#include <cmath>
 #include <iomanip>
 #include <iostream>
 
@@ -7,7 +8,11 @@ namespace demo {
 namespace {
 
 namespace lf = launchfit;
-using lf::detail::text;
+
+std::string size_text(lf::dims size) {
+  return std::to_string(size.x) + (size.y * size.z == 1 ? "" : " x " + std::to_string(size.y)) +
+         (size.z == 1 ? "" : " x " + std::to_string(size.z));
+}
 
 void print_row(const std::string& gpu, const std::string& fixed, const std::string& largest,
                const std::string& plan) {
@@ -16,6 +21,10 @@ void print_row(const std::string& gpu, const std::string& fixed, const std::stri
 }
 
 }  // namespace
+
+std::string label_of(const std::string& gpu, int sm) {
+  return gpu + " (sm_" + std::to_string(sm) + ")";
+}
 
 void print_plans(const planned_kernel& kernel, std::vector<lf::device_limits> live) {
   for (const char* name : {"px2-dgpu", "px2-igpu", "jetson-nano", "jetson-tx2", "jetson-agx-xavier",
@@ -33,9 +42,9 @@ void print_plans(const planned_kernel& kernel, std::vector<lf::device_limits> li
     const char* const name = gpu.source == lf::limits_source::profile ? gpu.name
                              : gpu.source == lf::limits_source::live  ? "this GPU"
                                                                       : "this GPU, emulating";
-    print_row(text({name, " (sm_", gpu.sm, ")"}), at_1024, text({largest}),
-              text({plan.grid, " blocks of ", plan.block, ", occupancy ",
-                    lf::detail::occupancy_percent(plan), "%"}));
+    print_row(label_of(name, gpu.sm), at_1024, std::to_string(largest),
+              size_text(plan.grid) + " blocks of " + size_text(plan.block) + ", occupancy " +
+                  std::to_string(std::lround(100 * plan.occupancy())) + "%");
   }
   std::cout
       << "The boards' rows are modelled from profiles, not measured; each board's own compiler\n"

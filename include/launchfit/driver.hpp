@@ -9,6 +9,7 @@
 #include <cuda.h>
 
 #include <launchfit/launchfit.hpp>
+#include <launchfit/runtime/kernel_cache.hpp>
 
 #if LAUNCHFIT_HAS_ENTRY_POINTS
 #define LAUNCHFIT_DRIVER_FUNCTION(name, version) driver_function<decltype(name)>(#name, version)
@@ -73,10 +74,11 @@ Handle* as_handle(const void* address) {
 }
 
 struct driver_calls {
-  static cudaError_t resident_blocks(const void* kernel, int threads, int& blocks) {
+  static cudaError_t resident_blocks(const void* kernel, int threads, std::size_t shared_bytes,
+                                     int& blocks) {
     static auto* const ask =
         LAUNCHFIT_DRIVER_FUNCTION(cuOccupancyMaxActiveBlocksPerMultiprocessor, 9000);
-    return call_driver(ask, &blocks, as_handle<CUfunc_st>(kernel), threads, std::size_t{0});
+    return call_driver(ask, &blocks, as_handle<CUfunc_st>(kernel), threads, shared_bytes);
   }
 
 #if LAUNCHFIT_HAS_LAUNCH_ATTRIBUTES
@@ -90,7 +92,7 @@ struct driver_calls {
                                config.block.y,
                                config.block.z,
                                static_cast<unsigned>(config.shared_bytes),
-                               explicit_stream(config.stream),
+                               config.stream,
                                attributes.list,
                                attributes.count};
     return call(&whole);
@@ -104,6 +106,13 @@ struct driver_calls {
     });
   }
 
+  static cudaError_t largest_cluster(const void* kernel, const launch_config& config, int& blocks) {
+    static auto* const ask = LAUNCHFIT_DRIVER_FUNCTION(cuOccupancyMaxPotentialClusterSize, 11080);
+    return with_driver_config(config, [&](const CUlaunchConfig* whole) {
+      return call_driver(ask, &blocks, as_handle<CUfunc_st>(kernel), whole);
+    });
+  }
+
   static cudaError_t launch(const void* kernel, const launch_config& config, void** arguments) {
     static auto* const start = LAUNCHFIT_DRIVER_FUNCTION(cuLaunchKernelEx, 11080);
     return with_driver_config(config, [&](const CUlaunchConfig* whole) {
@@ -111,20 +120,46 @@ struct driver_calls {
     });
   }
 #else
-  static cudaError_t resident_clusters(const void*, const launch_config&, int&) {
-    return cudaErrorNotSupported;
-  }
+  static constexpr decltype(kernel_calls::resident_clusters) resident_clusters = unsupported;
+  static constexpr decltype(kernel_calls::largest_cluster) largest_cluster = unsupported;
 
   static cudaError_t launch(const void* kernel, const launch_config& config, void** arguments) {
     const auto start = [&](auto* function, auto... more) {
       return call_driver(function, as_handle<CUfunc_st>(kernel), config.grid.x, config.grid.y,
                          config.grid.z, config.block.x, config.block.y, config.block.z,
-                         static_cast<unsigned>(config.shared_bytes), explicit_stream(config.stream),
-                         arguments, more...);
+                         static_cast<unsigned>(config.shared_bytes), config.stream, arguments,
+                         more...);
     };
     return config.modes.cooperative ? start(cuLaunchCooperativeKernel)
                                     : start(cuLaunchKernel, nullptr);
   }
+#endif
+
+#if LAUNCHFIT_HAS_GRAPHS
+  static cudaError_t add_to_graph(const void* kernel, const launch_config& config,
+                                  void** arguments) {
+    static auto* const create = LAUNCHFIT_DRIVER_FUNCTION(cuGraphCreate, 10000);
+    static auto* const add = LAUNCHFIT_DRIVER_FUNCTION(cuGraphAddKernelNode, 12000);
+    static auto* const destroy = LAUNCHFIT_DRIVER_FUNCTION(cuGraphDestroy, 10000);
+    CUDA_KERNEL_NODE_PARAMS launch{};
+    launch.func = as_handle<CUfunc_st>(kernel);
+    launch.gridDimX = config.grid.x;
+    launch.gridDimY = config.grid.y;
+    launch.gridDimZ = config.grid.z;
+    launch.blockDimX = config.block.x;
+    launch.blockDimY = config.block.y;
+    launch.blockDimZ = config.block.z;
+    launch.kernelParams = arguments;
+    CUgraph graph = nullptr;
+    CUgraphNode node = nullptr;
+    cudaError_t code = call_driver(create, &graph, 0U);
+    if (code != cudaSuccess) return code;
+    code = call_driver(add, &node, graph, nullptr, std::size_t{0}, &launch);
+    (void)call_driver(destroy, graph);
+    return code;
+  }
+#else
+  static constexpr decltype(kernel_calls::add_to_graph) add_to_graph = unsupported;
 #endif
 
   static cudaError_t set_shared_limit(const void* kernel, int bytes) {
@@ -154,6 +189,8 @@ inline kernel_report read_loaded_kernel(CUfunction function, std::uint64_t& fing
   attributes.numRegs = note(read(CU_FUNC_ATTRIBUTE_NUM_REGS));
   attributes.sharedSizeBytes =
       static_cast<std::size_t>(note(read(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)));
+  attributes.localSizeBytes =
+      static_cast<std::size_t>(note(read(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)));
   attributes.maxThreadsPerBlock = note(read(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK));
   attributes.ptxVersion = note(read(CU_FUNC_ATTRIBUTE_PTX_VERSION));
   attributes.maxDynamicSharedSizeBytes = read(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
@@ -183,7 +220,7 @@ inline cudaError_t bind_context() {
   static auto* const get_current = LAUNCHFIT_DRIVER_FUNCTION(cuCtxGetCurrent, 9000);
   CUcontext context = nullptr;
   if (call_driver(get_current, &context) == cudaSuccess && context != nullptr) return cudaSuccess;
-  return cudaFree(nullptr);
+  return beside_captures([] { return cudaFree(nullptr); });
 }
 
 /// `resolve` turns the caller's handle into the current context's function.
@@ -196,7 +233,7 @@ kernel_entry* find_loaded_kernel(const void* handle, const char* given_name, sta
   }
   const pending_error_guard guarded;
   kernel_key key(handle);
-  cudaError_t code = guarded(bind_context());
+  cudaError_t code = bind_context();
   if (code == cudaSuccess) code = guarded(read_current_device(key.device));
   if (code != cudaSuccess) {
     failure = no_current_device(code);

@@ -4,6 +4,7 @@
 #include <launchfit/model.hpp>
 #include <launchfit/runtime/first_fit.hpp>
 #include <launchfit/runtime/launch.hpp>
+#include <launchfit/runtime/plan.hpp>
 
 #ifdef __CUDACC__
 #include <launchfit/device/for_each.hpp>

@@ -2,5 +2,6 @@
 #pragma once
 
 #include <launchfit/model/explain.hpp>
+#include <launchfit/model/occupancy.hpp>
 #include <launchfit/model/plan.hpp>
 #include <launchfit/model/profiles.hpp>

@@ -12,7 +12,7 @@
 LAUNCHFIT_BEGIN_NAMESPACE
 // Not named torch, which `using namespace launchfit` would make ambiguous.
 namespace aten {
-LAUNCHFIT_BEGIN_RUNTIME
+LAUNCHFIT_BEGIN_MODE
 
 /// Raises a failed status as a c10::Error with its message, which Python sees as a RuntimeError.
 inline void check(const status& outcome) { TORCH_CHECK(outcome.ok(), outcome.message()); }
@@ -50,23 +50,21 @@ class on_device {
 
 /// As launchfit::launch, with a tensor or a device in place of the stream.
 template <class... Parameters>
-void launch(void (*kernel)(Parameters...), detail::work_or_plan shape, const on_device& where,
-            detail::argument<Parameters>... arguments) {
-  check(detail::submit_arguments(kernel, shape, where.stream(), arguments...));
+void launch(void (*kernel)(Parameters...), work_or_plan shape, const on_device& where,
+            argument<Parameters>... arguments) {
+  check(detail::submit(kernel, shape, detail::explicit_stream(where.stream()),
+                       detail::argument_list<sizeof...(Parameters)>(arguments...)));
 }
 
-inline void launch(detail::any_kernel kernel, detail::work_or_plan shape, const on_device& where,
+inline void launch(any_kernel kernel, work_or_plan shape, const on_device& where,
                    void** arguments = nullptr) {
   check(try_launch(kernel, shape, where.stream(), arguments));
 }
 
-template <class... Parameters, class... Arguments,
-          class Mismatch = detail::mismatch<detail::type_list<Parameters...>, Arguments...>>
-void launch(void (*)(Parameters...), detail::work_or_plan, const on_device&, Arguments&&...) {
-  detail::report_mismatch<Mismatch>();
-}
+LAUNCHFIT_EXPLAIN_WRONG_ARGUMENTS(void, launch, work_or_plan, const on_device&)
+LAUNCHFIT_EXPLAIN_OTHER_CALLS(launch, "work, tensor, arguments...")
 
-inline launch_plan plan(detail::any_kernel kernel, const work& what, const on_device& where) {
+inline launch_plan plan(any_kernel kernel, const work& what, const on_device& where) {
   return check(try_plan(kernel, what, where.stream()));
 }
 
@@ -78,6 +76,6 @@ void for_each(std::int64_t size, const on_device& where, Function function) {
 }
 #endif
 
-LAUNCHFIT_END_RUNTIME
+LAUNCHFIT_END_MODE
 }  // namespace aten
 LAUNCHFIT_END_NAMESPACE

@@ -30,7 +30,7 @@ struct version_report {
 };
 
 namespace detail {
-LAUNCHFIT_BEGIN_RUNTIME
+LAUNCHFIT_BEGIN_MODE
 
 inline std::string cuda_version_text(int version) {
   return version == 0 ? "" : text({version / 1000, ".", version % 1000 / 10});
@@ -106,10 +106,10 @@ inline std::vector<loaded_library> loaded_libraries() {
 inline std::vector<loaded_library> loaded_libraries() { return {}; }
 #endif
 
-LAUNCHFIT_END_RUNTIME
+LAUNCHFIT_END_MODE
 }  // namespace detail
 
-LAUNCHFIT_BEGIN_RUNTIME
+LAUNCHFIT_BEGIN_MODE
 
 /// It needs no GPU, and loads none of the libraries that it reports.
 inline version_report versions() {
@@ -124,7 +124,7 @@ inline version_report versions() {
           detail::cuda_version_text(driver), detail::loaded_libraries()};
 }
 
-LAUNCHFIT_END_RUNTIME
+LAUNCHFIT_END_MODE
 
 /// The report for people to read, a line for each thing in it.
 inline std::string explain(const version_report& report) {

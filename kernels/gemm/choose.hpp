@@ -3,7 +3,7 @@
 #pragma once
 
 #include <algorithm>
-#include <launchfit/runtime/first_fit.hpp>
+#include <launchfit/launchfit.hpp>
 
 #include "kernels/gemm/variant.hpp"
 
@@ -140,9 +140,15 @@ template <class T>
 result<gemm_choice<T>> choose_gemm(const gemm_job<T>& job, const device_limits& gpu,
                                    int favourite) {
   const gemm_ranking<T> ranking(job, gpu, favourite);
-  const auto found = first_that_fits<const void*>(ranking.list(), nullptr);
-  if (!found.ok()) return status(found);
-  return gemm_choice<T>{&ranking[found->index], ranking.place(found->index), found->plan};
+  gemm_choice<T> choice;
+  status failure;
+  // A product has an entry of its own in a tuning file, which the ranking has already followed.
+  const int rank = choose_variant(variant_list(ranking.list(), /*is_tunable=*/false),
+                                  cudaStreamLegacy, choice.plan, failure);
+  if (!failure.ok()) return failure;
+  choice.variant = &ranking[rank];
+  choice.place = ranking.place(rank);
+  return choice;
 }
 
 /// Every variant that suits the job and fits the current GPU, best first.

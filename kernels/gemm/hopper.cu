@@ -1,6 +1,8 @@
 #include "kernels/gemm/variant.hpp"
 
 #if LAUNCHFIT_HAS_TENSOR_MAPS
+#include <launchfit/runtime/cuda_errors.hpp>
+
 #include "kernels/gemm/hopper.hpp"
 
 LAUNCHFIT_BEGIN_NAMESPACE

@@ -1,6 +1,8 @@
 // What a product is filed under in a tuning file. Its choice is a place in `all_gemm_variants`.
 #pragma once
 
+#include <launchfit/tuning/lookup.hpp>
+
 #include "kernels/gemm/choose.hpp"
 
 LAUNCHFIT_BEGIN_NAMESPACE

@@ -1,4 +1,5 @@
 #include <launchfit/kernels/upsample.hpp>
+#include <launchfit/runtime/cuda_errors.hpp>
 
 #include "kernels/upsample/arguments.hpp"
 #include "kernels/upsample/choose_backward.hpp"
@@ -44,7 +45,7 @@ status copy(const resampling<T>& job, cudaStream_t stream) {
 }  // namespace
 
 template <class T>
-status upsample_library<T>::run(direction way, const source_view& source,
+status upsample_library<T>::run(direction way, const source_view<T>& source,
                                 const tensor_view<T>& target, const upsample_options& options,
                                 cudaStream_t stream) {
   status valid =
@@ -69,7 +70,7 @@ status upsample_library<T>::run(direction way, const source_view& source,
 template <class T>
 kernel_variant<const void*> upsample_library<T>::variant_for(const device_limits& gpu,
                                                              direction way,
-                                                             const source_view& source,
+                                                             const source_view<T>& source,
                                                              const tensor_view<T>& target) {
   return choose_launch(gpu, way, describe_resampling(way, source, target, {})).variant();
 }

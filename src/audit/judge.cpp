@@ -1,8 +1,9 @@
 #include "src/audit/judge.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <launchfit/model.hpp>
-#include <launchfit/model/kernel_name.hpp>
+#include <launchfit/planner/kernel_name.hpp>
 #include <sstream>
 
 namespace cli {

@@ -43,7 +43,9 @@ inline std::string gzipped(const std::string& content) {
 }
 
 /// A trace in the form that PyTorch's profiler writes, recorded on one GPU.
-inline std::string trace_of(const std::vector<nlohmann::json>& events, int sm = 90) {
+/// gcc 7 crashes on making a vector from a braced list of one json.
+inline std::string trace_of(std::initializer_list<nlohmann::json> listed, int sm = 90) {
+  const std::vector<nlohmann::json> events(listed.begin(), listed.end());
   const nlohmann::json gpu{
       {"id", 3}, {"name", "GPU"}, {"computeMajor", sm / 10}, {"computeMinor", sm % 10}};
   return nlohmann::json{{"schemaVersion", 1}, {"deviceProperties", {gpu}}, {"traceEvents", events}}

@@ -37,8 +37,7 @@ TEST_CASE("a trace's launches are judged at their real blocks") {
 }
 
 TEST_CASE("a trace gives a verdict on its own architecture, and where registers play no part") {
-  const std::string at_the_limit = trace_of({kernel_event("k", 64, 1024)});
-  CHECK(findings_in("h100", at_the_limit)[0]["result"] == "fits");
+  CHECK(findings_in("h100", trace_of({kernel_event("k", 64, 1024)}))[0]["result"] == "fits");
 
   const nlohmann::json tile = findings_in(
       "jetson-nano",

@@ -36,6 +36,12 @@ TEST_CASE("a plan from a file is never passed off as measured") {
 TEST_CASE("devices reports the same software as text and as JSON") {
   const nlohmann::json software = launchfit_command({"devices", "--json"}).json()["software"];
   if (software.is_null() && skipped("the command was built without CUDA")) return;
+  if (software["cuda_runtime"].is_null()) {
+    // An old runtime tells its version only if there is a driver.
+    CHECK(software["cuda_driver"].is_null());
+    CHECK_THAT(launchfit_command({"devices"}).out, contains("runtime none"));
+    return;
+  }
   const std::string runtime = software["cuda_runtime"];
   CHECK(std::stoi(runtime) >= 9);
   CHECK_THAT(launchfit_command({"devices"}).out, contains("runtime " + runtime));

@@ -31,7 +31,7 @@ endif()
 
 file(GENERATE OUTPUT examples.cu CONTENT "${includes}#include \"tests/docs/context.hpp\"\n${functions}")
 add_library(manual_examples OBJECT ${CMAKE_CURRENT_BINARY_DIR}/examples.cu)
-target_link_libraries(manual_examples PRIVATE launchfit::kernels)
+target_link_libraries(manual_examples PRIVATE launchfit::kernels launchfit::compiled)
 target_include_directories(manual_examples PRIVATE ${PROJECT_SOURCE_DIR})
 # An example may name a result without using it.
 target_compile_options(manual_examples PRIVATE -w)

@@ -1,8 +1,8 @@
 launchfit_tests(gpu
   SOURCES coverage_test.cu occupancy_test.cu process_test.cu resources_test.cu tune_test.cu
           build_modes_test.cu debug_build.cu per_thread_stream.cu
-          checks_test.cu verify_test.cu versions_test.cpp
-  LINK launchfit::kernels Threads::Threads ${CMAKE_DL_LIBS} gpu_foreign_code)
+          checks_test.cu split_test.cu verify_test.cu versions_test.cpp
+  LINK launchfit::kernels launchfit::compiled Threads::Threads ${CMAKE_DL_LIBS} gpu_foreign_code)
 set_source_files_properties(debug_build.cu PROPERTIES COMPILE_OPTIONS -G)
 set_source_files_properties(per_thread_stream.cu PROPERTIES
   COMPILE_OPTIONS "--default-stream=per-thread;-Xcompiler=-fno-exceptions")
@@ -43,9 +43,11 @@ set_target_properties(gpu_tests PROPERTIES BUILD_RPATH "$ORIGIN;${CUDAToolkit_LI
 
 # These need a toolkit that has clusters, green contexts and NVRTC.
 if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.5 AND TARGET CUDA::nvrtc)
-  target_sources(gpu_tests PRIVATE loaded_kernels_test.cu modes_test.cu)
+  target_sources(gpu_tests PRIVATE limits_test.cu loaded_kernels_test.cu modes_test.cu)
   target_link_libraries(gpu_tests PRIVATE CUDA::nvrtc)
   set_target_properties(gpu_tests PROPERTIES CUDA_STANDARD 17)  # For cooperative_groups.h.
+  launchfit_fresh_test(gpu cache-preference)
+  launchfit_fresh_test(gpu stack)
 else()
   launchfit_missing_tests(gpu "launch modes and loaded kernels need CUDA 12.5 with NVRTC")
 endif()
@@ -58,6 +60,7 @@ endif()
 launchfit_fresh_test(gpu fork)
 launchfit_fresh_test(gpu sticky-fault)
 launchfit_fresh_test(gpu two-releases)
+launchfit_fresh_test(gpu reloaded-plugin)
 launchfit_fresh_test(gpu checked LAUNCHFIT_CHECK=1)
 launchfit_fresh_test(gpu checked-fault LAUNCHFIT_CHECK=1)
 launchfit_fresh_test(gpu small-shared-array)

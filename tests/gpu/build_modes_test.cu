@@ -2,6 +2,7 @@
 #include "tests/gpu/capture.hpp"
 #include "tests/gpu/harness.hpp"
 #include "tests/gpu/heavy_kernel.hpp"
+#include "tests/gpu/real_gpu.hpp"
 
 heavy_kernel debug_build_of_heavy_70();
 const void* kernel_without_code();
@@ -21,7 +22,7 @@ TEST_CASE("one kernel built with -O3 and with -G launches both ways, and agrees"
 
 TEST_CASE("a kernel with no code for this GPU names its sm_ and what to compile") {
   NEED_GPU();
-  const std::string sm = std::to_string(lf::detail::find_current_device().value()->real.sm);
+  const std::string sm = std::to_string(real_gpu().sm);
   check_refused(lf::try_launch(kernel_without_code(), lf::cover(1), nullptr),
                 lf::reason::no_kernel_code, {"sm_" + sm, "arch=compute_" + sm});
   CHECK_FALSE(lf::try_max_block(kernel_without_code()).ok());

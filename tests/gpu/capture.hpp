@@ -28,6 +28,13 @@ class captured_graph {
     return count;
   }
 
+  cudaGraphNode_t first_node() const {
+    cudaGraphNode_t node = nullptr;
+    std::size_t count = 1;
+    support::check(cudaGraphGetNodes(graph_, &node, &count));
+    return node;
+  }
+
   void replay(int times) const {
     cudaGraphExec_t executable = nullptr;
     support::check(cudaGraphInstantiate(&executable, graph_, nullptr, nullptr, 0));

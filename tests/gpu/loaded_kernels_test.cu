@@ -8,6 +8,7 @@
 #include "support/driver.hpp"
 #include "tests/gpu/capture.hpp"
 #include "tests/gpu/harness.hpp"
+#include "tests/gpu/real_gpu.hpp"
 
 namespace {
 
@@ -20,8 +21,7 @@ std::vector<char> compiled(const std::string& attributes) {
     tile[threadIdx.x] = value;
     if (i < n) out[i] = tile[threadIdx.x];
   })";
-  const std::string target =
-      "-arch=sm_" + std::to_string(lf::detail::find_current_device().value()->real.sm);
+  const std::string target = "-arch=sm_" + std::to_string(real_gpu().sm);
   const char* const options[] = {target.c_str()};
   nvrtcProgram program = nullptr;
   std::size_t bytes = 0;
@@ -33,6 +33,31 @@ std::vector<char> compiled(const std::string& attributes) {
   REQUIRE(nvrtcGetCUBIN(program, code.data()) == NVRTC_SUCCESS);
   REQUIRE(nvrtcDestroyProgram(&program) == NVRTC_SUCCESS);
   return code;
+}
+
+/// A kernel named fill that stores its value at each thread's index, and has a .reqntid, as
+/// Triton's do.
+std::vector<char> requiring(const std::string& block, const std::string& target = "sm_70") {
+  const std::string ptx = ".version 7.0\n.target " + target + R"(
+    .address_size 64
+    .visible .entry fill(.param .u64 out, .param .u32 n, .param .u32 value) .reqntid )" +
+                          block + R"( {
+      .reg .b32 %r<6>;
+      .reg .b64 %rd<3>;
+      .reg .pred %p;
+      mov.u32 %r0, %ctaid.x;
+      mov.u32 %r1, %ntid.x;
+      mov.u32 %r2, %tid.x;
+      mad.lo.u32 %r3, %r0, %r1, %r2;
+      ld.param.u32 %r4, [n];
+      ld.param.u32 %r5, [value];
+      ld.param.u64 %rd0, [out];
+      mad.wide.u32 %rd1, %r3, 4, %rd0;
+      setp.lt.u32 %p, %r3, %r4;
+      @%p st.u32 [%rd1], %r5;
+      ret;
+    })";
+  return {ptx.c_str(), ptx.c_str() + ptx.size() + 1};
 }
 
 struct as_module {
@@ -131,4 +156,59 @@ TEMPLATE_TEST_CASE("an unloaded kernel's reused address gives no stale plan", ""
     loaded.unload();
   }
   if (reused_by_the_other == 0) skipped("the driver reused no address");
+}
+
+TEMPLATE_TEST_CASE("a loaded kernel gets its .reqntid, also in the place of one with another", "",
+                   as_module, as_library) {
+  NEED_GPU();
+  const device_buffer<int> out(count);
+  const std::pair<const char*, lf::dims> blocks[] = {
+      {"512", {512}}, {"128", {128}}, {"50, 3", {50, 3}}, {"512", {512}}};
+  int value = 0;
+  for (const bool by_exact : {false, true}) {
+    for (const auto& block : blocks) {
+      CAPTURE(block.first, by_exact);
+      const TestType loaded(requiring(block.first));
+      const lf::work work = by_exact ? lf::exact(count, block.second) : lf::cover(count);
+      const auto launch = [&] {
+        require_ok(fill(loaded.kernel, work, out.data(), value, cudaStreamPerThread));
+      };
+      if (++value == 1) {
+        captured_graph(cudaStreamPerThread, launch).replay(1);
+      } else {
+        launch();
+      }
+      CHECK(all_equal(out.to_host(), value));
+      CHECK(lf::plan(loaded.kernel, lf::strided(count)).block == block.second);
+      check_refused(fill(loaded.kernel, lf::exact(1, 64), out.data(), 0),
+                    lf::reason::required_block);
+      loaded.unload();
+    }
+  }
+}
+
+TEST_CASE("a loaded kernel may require a block of one thread") {
+  NEED_GPU();
+  // Its own target keeps it from sharing a cache entry with the kernels above.
+  const as_module loaded(requiring("1", "sm_60"));
+  CHECK(lf::plan(loaded.kernel, lf::cover(count)).grid == lf::dims{count});
+  loaded.unload();
+}
+
+TEST_CASE("a new thread launches a loaded kernel while another captures in global mode") {
+  NEED_GPU();
+  const device_buffer<int> out(2 * count);
+  const as_library loaded(compiled(""));
+  const lf::work work = items();
+  cudaStream_t other = nullptr;
+  support::check(cudaStreamCreateWithFlags(&other, cudaStreamNonBlocking));
+  lf::status in_thread;
+  const captured_graph graph(cudaStreamPerThread, [&] {
+    std::thread([&] { in_thread = fill(loaded.kernel, work, out.data(), 1, other); }).join();
+    require_ok(fill(loaded.kernel, work, out.data() + count, 1, cudaStreamPerThread));
+  });
+  require_ok(in_thread);
+  graph.replay(1);
+  CHECK(all_equal(out.to_host(), 1));
+  loaded.unload();
 }

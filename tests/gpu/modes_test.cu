@@ -3,6 +3,7 @@
 #include "support/green_context.hpp"
 #include "tests/gpu/capture.hpp"
 #include "tests/gpu/harness.hpp"
+#include "tests/gpu/hopper_attributes.hpp"
 
 #define NEED_MODE(work)                                               \
   NEED_GPU();                                                         \
@@ -13,12 +14,6 @@
 #define NEED_HOPPER_CODE() \
   NEED_GPU();              \
   if (!lf::try_plan(rotate, lf::cover(1).requires_sm(90)).ok() && skipped("it needs sm_90")) return
-
-#if !defined(__NVCC__) || (defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 900)
-#define CLUSTER_DIMS(...)
-#else
-#define CLUSTER_DIMS(...) __attribute__((cluster_dims(__VA_ARGS__)))
-#endif
 
 namespace {
 

@@ -1,5 +1,6 @@
 #include "tests/gpu/harness.hpp"
 #include "tests/gpu/heavy_kernel.hpp"
+#include "tests/gpu/real_gpu.hpp"
 
 namespace {
 
@@ -32,9 +33,6 @@ std::vector<heavy_kernel> unlike_kernels() {
           with_static_shared<20001>,
           bounded};
 }
-
-/// Whatever is emulated.
-const lf::device_limits& real_gpu() { return lf::detail::find_current_device().value()->real; }
 
 }  // namespace
 

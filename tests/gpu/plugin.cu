@@ -2,13 +2,18 @@
 #include <launchfit/versions.hpp>
 
 namespace {
-__global__ void store(int* to, int value) { *to = value; }
+__global__ void __launch_bounds__(LAUNCHFIT_VERSION_MAJOR == 99 ? 64 : 128)
+    store(int* to, int value) {
+  *to = value;
+}
 
 int most_shared_bytes() { return launchfit::try_device()->shared_bytes_opt_in; }
 }  // namespace
 
 /// The major version of the launchfit whose code this object really runs.
 extern "C" int release() { return std::stoi(launchfit::versions().launchfit); }
+
+extern "C" int largest_block() { return *launchfit::try_max_block(store); }
 
 /// Returns what a kernel stored, or -1 if a call failed.
 extern "C" int round_trip(int value) {

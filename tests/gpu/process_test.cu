@@ -3,10 +3,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <climits>
+#include <cstring>
+#include <fstream>
 #include <launchfit/versions.hpp>
 
 #include "tests/gpu/capture.hpp"
 #include "tests/gpu/harness.hpp"
+#include "tests/support/temporary_file.hpp"
 
 namespace {
 
@@ -78,6 +82,32 @@ TEST_CASE("two releases share a process, one with a static cudart and one with a
     }
   }
   CHECK(counter.to_host()[0] == 6);
+}
+
+TEST_CASE("a plugin that is closed, rebuilt and loaded again runs its new code",
+          "[.reloaded-plugin]") {
+  const bool has_gpu = support::why_no_gpu().empty();
+  char resolved[PATH_MAX];
+  REQUIRE(realpath("/proc/self/exe", resolved) != nullptr);
+  const std::string folder(resolved, std::strrchr(resolved, '/'));
+  const temporary_file file;
+
+  for (const bool is_later : {false, true, false}) {
+    const std::string build = folder + (is_later ? "/libgpu_later_plugin.so" : "/libgpu_plugin.so");
+    REQUIRE(std::remove(file.path().c_str()) == 0);
+    std::ofstream(file.path(), std::ios::binary) << contents_of(build);
+    void* const plugin = dlopen(file.path().c_str(), RTLD_NOW | RTLD_LOCAL);
+    REQUIRE(plugin != nullptr);
+    const auto call = [&](const char* name) {
+      return reinterpret_cast<int (*)()>(dlsym(plugin, name))();
+    };
+    CHECK(call("release") == (is_later ? 99 : LAUNCHFIT_VERSION_MAJOR));
+    if (has_gpu) {
+      CHECK(reinterpret_cast<int (*)(int)>(dlsym(plugin, "round_trip"))(5) == 5);
+      CHECK(call("largest_block") == (is_later ? 64 : 128));
+    }
+    REQUIRE(dlclose(plugin) == 0);
+  }
 }
 
 TEST_CASE("a sticky fault is reported as earlier", "[.sticky-fault]") {

@@ -17,6 +17,8 @@ std::string mapped_files() {
 void check_reported_once_loaded(const char* name, const char* file) {
   CHECK_THAT(lf::explain(lf::versions()), !contains(name));
   if (dlopen(file, RTLD_LAZY) == nullptr && skipped(std::string("no ") + file)) return;
+  const bool is_stub = mapped_files().find(std::string("/stubs/") + file) != std::string::npos;
+  if (is_stub && skipped(std::string(file) + " is only the toolkit's stub")) return;
 
   const std::string report = lf::explain(lf::versions());
   INFO(report);
@@ -30,7 +32,9 @@ TEST_CASE("the report has the toolkit's versions, and loads no library") {
   const lf::version_report report = lf::versions();
   CHECK(report.cuda_headers ==
         lf::detail::text({CUDART_VERSION / 1000, ".", CUDART_VERSION % 100 / 10}));
-  CHECK(report.cuda_runtime == report.cuda_headers);
+  // An old runtime tells its version only if there is a driver.
+  if (CUDART_VERSION >= 12000 || !report.cuda_driver.empty())
+    CHECK(report.cuda_runtime == report.cuda_headers);
   for (const lf::loaded_library& library : report.libraries)
     CHECK_THAT(mapped_files(), contains(library.path.substr(library.path.rfind('/'))));
   CHECK_THAT(mapped_files(),

@@ -8,5 +8,9 @@ __global__ void compiled_like_the_kernels() {}
 built_code built_for() {
   cudaFuncAttributes attributes{};
   support::check(cudaFuncGetAttributes(&attributes, compiled_like_the_kernels));
-  return {attributes.ptxVersion, LAUNCHFIT_BUILT_FOR_SM_90A != 0};
+#ifdef LAUNCHFIT_BUILT_FOR_SM_90A
+  return {attributes.ptxVersion, true};
+#else
+  return {attributes.ptxVersion, false};
+#endif
 }

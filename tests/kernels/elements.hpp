@@ -17,7 +17,7 @@
 #define ELEMENT_TYPES float, double, __half
 #endif
 
-using lf::detail::real_of;
+using lf::real_of;
 using support::rounding_of;
 using support::to_double;
 

@@ -88,7 +88,7 @@ TEST_CASE("gemm may be a thread's first CUDA call") {
   });
 }
 
-#if LAUNCHFIT_BUILT_FOR_SM_90A
+#ifdef LAUNCHFIT_BUILT_FOR_SM_90A
 TEST_CASE("an sm_90 GPU loads the sm_90a code") {
   NEED_GPU();
   if (lf::device().sm != 90 && skipped("not an sm_90 GPU")) return;

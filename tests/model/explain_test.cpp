@@ -1,4 +1,4 @@
-#include <launchfit/model/kernel_name.hpp>
+#include <launchfit/planner/kernel_name.hpp>
 
 #include "tests/model/kernels.hpp"
 

@@ -30,7 +30,13 @@ struct scenario {
   bool has_items(std::size_t axis) const {
     return axis < rank && (type == kind::cover || type == kind::strided);
   }
-  bool flat() const { return rank == 1 || type == kind::blocks; }
+
+  /// 0 if the planner may choose it.
+  std::int64_t fixed(std::size_t axis) const {
+    const std::size_t free_axes = type == kind::blocks ? 1 : rank;
+    return pin[axis] != 0 || axis < free_axes ? pin[axis] : 1;
+  }
+  triple fixed() const { return {{fixed(0), fixed(1), fixed(2)}}; }
 };
 
 class scenario_source {
@@ -46,10 +52,14 @@ class scenario_source {
     s.rank = s.type == kind::exact ? 3 : 1 + random_() % 3;
     for (std::size_t axis = 0; axis < s.rank; ++axis) s.size[axis] = extent(axis);
     if (s.rank == 1 && one_in(4)) s.size = {{s.size[0], spread(70000), spread(70000)}};
+    if (s.rank == 2 && one_in(4)) s.size[2] = spread(70000);
     if (s.type == kind::exact || one_in(8)) {
       s.pin = {{spread(1100), spread(16), one_in(2) ? 1 : spread(70)}};
     } else if (one_in(6)) {
-      s.pin = {{spread(1100), s.flat() ? 1 : 0, s.flat() ? 1 : 0}};
+      s.pin = {{spread(1100), 0, 0}};
+    } else if (one_in(6)) {
+      s.pin = {
+          {one_in(3) ? spread(100) : 0, one_in(2) ? spread(100) : 0, one_in(2) ? spread(70) : 0}};
     }
     if (one_in(5)) s.min_block = spread(1100);
     if (one_in(5)) s.max_block = spread(1100);
@@ -83,14 +93,17 @@ class scenario_source {
 lf::work to_work(const scenario& s) {
   const auto make = [&](auto factory) {
     if (s.rank == 1) return factory(s.size[0]).grid_yz(s.size[1], s.size[2]);
-    return s.rank == 2 ? factory(s.size[0], s.size[1]) : factory(s.size[0], s.size[1], s.size[2]);
+    return s.rank == 2 ? factory(s.size[0], s.size[1]).grid_z(s.size[2])
+                       : factory(s.size[0], s.size[1], s.size[2]);
   };
   const lf::extents pin{s.pin[0], s.pin[1], s.pin[2]};
   lf::work work = lf::exact({s.size[0], s.size[1], s.size[2]}, pin);
   if (s.type == kind::cover) work = make([](auto... size) { return lf::cover(size...); });
   if (s.type == kind::strided) work = make([](auto... size) { return lf::strided(size...); });
   if (s.type == kind::blocks) work = make([](auto... size) { return lf::blocks(size...); });
-  if (pin.x != 0) work = pin.y != 0 ? work.block(pin) : work.block_x(pin.x);
+  if (pin.x != 0) work = work.block_x(pin.x);
+  if (pin.y != 0) work = work.block_y(pin.y);
+  if (pin.z != 0) work = work.block_z(pin.z);
   if (s.any_warp_multiple) work = work.any_warp_multiple();
   if (s.wide_index) work = work.wide_index();
   if (const std::int64_t cell = s.per_halo_cell) {
@@ -117,11 +130,12 @@ std::int64_t shared_bytes(const scenario& s, const triple& block) {
 bool permits(const scenario& s, const triple& block) {
   const std::int64_t threads = product(block);
   if (threads < s.min_block || threads > s.max_block) return false;
-  if (s.pin[1] != 0) return block == s.pin;
-  if ((s.flat() && block[1] != 1) || ((s.flat() || s.rank == 2) && block[2] != 1)) return false;
-  if (s.pin[0] != 0 && block[0] != s.pin[0]) return false;
-
-  const std::int64_t pinned = std::max<std::int64_t>(s.pin[0], 1);
+  if (product(s.fixed()) != 0) return block == s.fixed();
+  std::int64_t pinned = 1;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    if (s.fixed(axis) != 0 && block[axis] != s.fixed(axis)) return false;
+    pinned *= std::max<std::int64_t>(s.fixed(axis), 1);
+  }
   std::int64_t first_full_warp = pinned;
   while (first_full_warp < 32) first_full_warp *= 2;
   if (threads < 32 &&
@@ -161,10 +175,11 @@ bool fits(const scenario& s, const triple& block) {
 }
 
 bool any_block_fits(const scenario& s) {
-  if (s.pin[1] != 0) return fits(s, s.pin);
-  for (std::int64_t x = 1; x <= 1024; ++x) {
-    for (std::int64_t y = 1; x * y <= 1024; ++y) {
-      for (std::int64_t z = 1; z <= 64 && x * y * z <= 1024; ++z) {
+  const auto first = [&](std::size_t axis) { return std::max<std::int64_t>(s.fixed(axis), 1); };
+  const auto last = [&](std::size_t axis) { return s.fixed(axis) != 0 ? s.fixed(axis) : 1024; };
+  for (std::int64_t x = first(0); x <= last(0); ++x) {
+    for (std::int64_t y = first(1); y <= last(1) && x * y <= 1024; ++y) {
+      for (std::int64_t z = first(2); z <= last(2) && x * y * z <= 1024; ++z) {
         if (fits(s, {{x, y, z}})) return true;
       }
     }

@@ -1,5 +1,5 @@
-#include <launchfit/model/tuning_format.hpp>
 #include <launchfit/tuning/candidates.hpp>
+#include <launchfit/tuning/contents.hpp>
 #include <set>
 #include <tuple>
 
@@ -32,6 +32,15 @@ std::vector<lf::work> unlike_works() {
           lf::cover(5000).cooperative(),
           lf::cover(5000).programmatic_dependency(),
           lf::cover(5000).named("another"),
+          lf::split(5000, 960),
+          lf::split(5000, 1024),
+          lf::split(5000, {64, 12}),
+          lf::split(5000, {64, 12}, lf::axis::y),
+          lf::split(5000, {8, 12, 4}, {lf::axis::x, lf::axis::y, lf::axis::z}),
+          lf::cover(5000).block_y(3),
+          lf::cover(500, 300).block_y(4),
+          lf::cover(500, 300).block_z(4),
+          lf::cover(500, 300).grid_z(4),
           lf::cover(500, 300).block_x(24),
           lf::cover(500, 300).block_x(24).any_warp_multiple(),
           lf::strided(500, 300, 20).any_warp_multiple()};
@@ -68,7 +77,7 @@ TEST_CASE("works that differ in kind, class, name or any modifier have keys of t
 
 TEST_CASE("a stored block is permitted exactly if the planner may choose it") {
   for (const lf::work& work : unlike_works()) {
-    const detail::request& request = detail::request_of(work);
+    const detail::launch_request& request = detail::request_of(work);
     std::set<std::tuple<std::int64_t, std::int64_t, std::int64_t>> planners;
     detail::for_each_permitted_block(h100_fit(), request, [&](const lf::extents& block) {
       planners.emplace(block.x, block.y, block.z);
@@ -77,7 +86,8 @@ TEST_CASE("a stored block is permitted exactly if the planner may choose it") {
     for (int x = 0; x <= 1100; ++x) {
       for (int y = 0; y <= 1100 && x * y <= 2100; ++y) {
         for (int z = 0; z <= 70 && x * y * z <= 2100; ++z) {
-          if (detail::permits(h100_fit(), request, {x, y, z})) stored.emplace(x, y, z);
+          if (detail::permits(h100_fit(), request, request.block, {x, y, z}))
+            stored.emplace(x, y, z);
         }
       }
     }
@@ -86,25 +96,27 @@ TEST_CASE("a stored block is permitted exactly if the planner may choose it") {
 }
 
 TEST_CASE("every candidate comes back from its line of text as the shape that was timed") {
-  for (const lf::work& work : {lf::strided(50000000), lf::strided(1920, 1080), lf::blocks(900),
-                               lf::strided(90000).grid_yz(7, 3), lf::strided(900000).block(96),
-                               lf::strided(50000000).cooperative(), lf::strided(9000000).cluster(4),
-                               lf::cover(70, 70, 70).shared_per_thread(300)}) {
-    const detail::request& request = detail::request_of(work);
+  for (const lf::work& work :
+       {lf::strided(50000000), lf::strided(1920, 1080), lf::blocks(900), lf::split(900, 768),
+        lf::strided(1920, 1080).grid_z(5), lf::strided(90000).grid_yz(7, 3),
+        lf::strided(900000).block(96), lf::strided(50000000).cooperative(),
+        lf::strided(9000000).cluster(4), lf::cover(70, 70, 70).shared_per_thread(300)}) {
+    const detail::launch_request& request = detail::request_of(work);
     const auto candidates = detail::candidates_for(h100_fit(), request, nullptr);
     REQUIRE(candidates.size() > 3);
     CHECK(candidates.front().shape.grid == planned("h100", work, kernel_with(72)).grid);
     for (const detail::candidate& each : candidates) {
       detail::tuned_choice read;
       REQUIRE(detail::read_choice(detail::choice_field(each.choice), read));
-      const detail::decision shape = detail::try_choice(h100_fit(), request, nullptr, read);
+      const detail::decision shape = detail::choose_shape(h100_fit(), request, nullptr, &read);
+      REQUIRE(shape.is_tuned);
       REQUIRE((!shape.refused && shape.block == each.shape.block && shape.grid == each.shape.grid));
     }
   }
 }
 
 TEST_CASE("a line that is cut anywhere never reads as another choice") {
-  const detail::tuning_key key = detail::escaped({" #odd", "a|b\n%", "r1", "cover", "8"});
+  const detail::tuning_key key = detail::escaped_key({" #odd", "a|b\n%", "r1", "cover", "8"});
   const std::string header = "launchfit tuning 1\n";
   const std::string line = detail::line_of({key, {{256, 4}, 1056}, "remark"});
   for (std::size_t length = 1; length <= line.size(); ++length) {

@@ -35,6 +35,15 @@ void iota(const at::Tensor& out) {
   lf::aten::for_each(out.numel(), out, write_index{out.mutable_data_ptr<int64_t>()});
 }
 
+__global__ void number_threads_kernel(int64_t* out) {
+  out[lf::thread_index()] = lf::thread_index();
+}
+
+void number_threads(const at::Tensor& out) {
+  lf::aten::launch(number_threads_kernel, lf::split(out.numel() / 1024, 1024), out,
+                   out.mutable_data_ptr<int64_t>());
+}
+
 /// The GPU that plans are made for.
 std::string planned_for(const at::Tensor& tensor) {
   const lf::aten::on_device gpu(tensor);
@@ -44,6 +53,6 @@ std::string planned_for(const at::Tensor& tensor) {
 }  // namespace
 
 TORCH_LIBRARY(adapter, library) {
-  library.def("unfold", unfold).def("row_sums", row_sums);
+  library.def("unfold", unfold).def("row_sums", row_sums).def("number_threads", number_threads);
   library.def("fill", fill).def("iota", iota).def("planned_for", planned_for);
 }

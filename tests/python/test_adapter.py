@@ -26,7 +26,8 @@ def library(tmp_path_factory):
     (folder / "manual.cu").write_text(manual_code("cpp"))
     return cpp_extension.load(
         "adapter",
-        [str(folder / "manual.cu"), str(HERE / "adapter.cu")],
+        [str(folder / "manual.cu"), str(HERE / "adapter.cu"), launchfit.get_compiled_source()],
+        extra_cuda_cflags=["-DLAUNCHFIT_COMPILED"],
         extra_include_paths=[launchfit.get_include()],
         build_directory=str(folder),
         is_python_module=False,
@@ -83,6 +84,12 @@ def test_a_launch_follows_the_current_stream(gpu, ops, dtype):
         ops.fill(out.zero_(), 1000, 2.5, 0)
     torch.cuda.synchronize()
     assert out.eq(2.5).all()
+
+
+def test_a_split_launch_runs_every_thread_of_the_original(gpu, ops):
+    out = torch.full((37 * 1024,), -1, device=gpu)
+    ops.number_threads(out)
+    assert torch.equal(out, torch.arange(out.numel(), device=gpu))
 
 
 def test_for_each_visits_every_index(gpu, ops):

@@ -6,7 +6,7 @@ endif()
 
 set(fake_sources fake_cuda.cpp fake_driver.cpp fake_events.cpp fake_memory.cpp)
 add_library(fake_cuda OBJECT ${fake_sources})
-target_link_libraries(fake_cuda PUBLIC launchfit::launchfit Threads::Threads)
+target_link_libraries(fake_cuda PUBLIC launchfit::compiled Threads::Threads)
 target_include_directories(fake_cuda PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(fake_cuda SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 launchfit_configure(fake_cuda 14)
@@ -31,8 +31,10 @@ function(add_runtime_tests group sanitizers)
     SOURCES arguments_test.cpp cache_test.cpp environment_test.cpp errors_test.cpp
             first_fit_test.cpp launch_test.cpp other_modes.cpp shared_memory_test.cpp
             tune_test.cpp tuning_file_test.cpp
+            header_only_other_modes.cpp ${PROJECT_SOURCE_DIR}/include/launchfit/compiled.cpp
             ${fake_sources} ${ARGN}
     LINK Threads::Threads)
+  target_compile_definitions(${group}_tests PRIVATE LAUNCHFIT_COMPILED)
   target_include_directories(${group}_tests SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
   # Without inlining, the linker gets every chance to merge copies that must stay apart.
   target_compile_options(${group}_tests PRIVATE ${flags} -O0 -g1)
@@ -49,10 +51,10 @@ function(add_runtime_tests group sanitizers)
   endforeach()
 endfunction()
 
-set_source_files_properties(other_modes.cpp PROPERTIES
+set_source_files_properties(other_modes.cpp header_only_other_modes.cpp PROPERTIES
   COMPILE_OPTIONS "-fno-exceptions;-DCUDA_API_PER_THREAD_DEFAULT_STREAM")
 add_runtime_tests(runtime_asan address,undefined,float-cast-overflow
-                  checks_test.cpp loaded_kernels_test.cpp modes_test.cpp verify_test.cpp)
+                  checks_test.cpp limits_test.cpp loaded_kernels_test.cpp modes_test.cpp verify_test.cpp)
 add_runtime_tests(runtime_tsan thread loaded_kernels_test.cpp)
 if(TARGET runtime_asan_tests)
   launchfit_fresh_test(runtime_asan checked FAKE_LAUNCHFIT_CHECK=1)

@@ -1,3 +1,5 @@
+#include <launchfit/runtime/pending_error.hpp>
+
 #include "tests/runtime/harness.hpp"
 
 TEST_CASE("a good launch neither reports nor clears an earlier error") {

@@ -52,8 +52,24 @@ const lf::device_limits& limits_of(int device) {
 
 int resident_blocks(kernel_state& kernel, int threads, std::size_t shared_bytes) {
   if (self().device == future_gpu && threads > 320) return 0;
-  return nvidia_blocks_per_sm(limits_of(self().device), kernel.info.resources, threads,
-                              shared_bytes, static_cast<std::size_t>(kernel.limit()));
+  const lf::device_limits& gpu = limits_of(self().device);
+  const int blocks = nvidia_blocks_per_sm(gpu, kernel.info.resources, threads, shared_bytes,
+                                          static_cast<std::size_t>(kernel.limit()));
+  if (kernel.info.shared_bytes_carved_out == 0) return blocks;
+  const int each = static_cast<int>(shared_bytes) + gpu.shared_bytes_reserved;
+  return std::min(blocks, std::max(1, kernel.info.shared_bytes_carved_out / each));
+}
+
+/// What the driver checks of a launch and of a graph's node alike. It sets both to what would run.
+cudaError_t check_shape(const kernel_info& info, dim3& grid, dim3& block) {
+  const lf::dims& required = info.resources.required_block;
+  const lf::dims& cluster = info.resources.cluster;
+  const lf::dims given{block.x, block.y, block.z};
+  if (required.x != 0 && given != required && given != lf::dims{}) return cudaErrorInvalidValue;
+  if (required.x != 0) block = required;
+  if (info.has_block_size) grid = {grid.x * cluster.x, grid.y * cluster.y, grid.z * cluster.z};
+  if (cluster.x != 0 && grid.x % cluster.x != 0) return cudaErrorInvalidClusterSize;
+  return given.count() > info.resources.max_threads ? cudaErrorInvalidValue : cudaSuccess;
 }
 
 template <class Body>
@@ -70,12 +86,16 @@ cudaError_t kernel_api(const void* address, int& counter, Body body) {
 
 cudaError_t launch(const void* address, dim3 grid, dim3 block, void** arguments,
                    std::size_t shared_bytes, cudaStream_t stream, bool per_thread,
-                   const lf::launch_modes& modes = {}) {
+                   const lf::launch_modes& modes = {}, int priority = 0) {
   return kernel_api(address, self().attempts, [&](kernel_state& kernel) {
     if (self().fail_launches != cudaSuccess) return self().fail_launches;
+    const cudaError_t misshapen = check_shape(kernel.info, grid, block);
+    if (misshapen != cudaSuccess) return misshapen;
+    if (modes.cluster.count() > kernel.info.resources.max_cluster_blocks)
+      return cudaErrorInvalidClusterSize;
     const int threads = static_cast<int>(block.x * block.y * block.z);
     if (grid.x == 0 || grid.y > 65535 || grid.z > 65535 || block.z > 64 ||
-        threads > kernel.info.resources.max_threads ||
+        kernel.info.resources.stack_bytes > 523712 ||
         shared_bytes > static_cast<std::size_t>(kernel.limit())) {
       return cudaErrorInvalidValue;
     }
@@ -91,8 +111,9 @@ cudaError_t launch(const void* address, dim3 grid, dim3 block, void** arguments,
                    {block.x, block.y, block.z},
                    shared_bytes,
                    stream,
-                   per_thread,
-                   modes};
+                   stream == cudaStreamPerThread || (per_thread && stream == nullptr),
+                   modes,
+                   priority};
     if (kernel.info.run) kernel.info.run(arguments);
     return cudaSuccess;
   });
@@ -101,10 +122,12 @@ cudaError_t launch(const void* address, dim3 grid, dim3 block, void** arguments,
 cudaError_t launch(const void* address, const cudaLaunchConfig_t& config, void** arguments,
                    bool per_thread) {
   lf::launch_modes modes;
+  int priority = 0;
   for (unsigned i = 0; i < config.numAttrs; ++i) {
     const cudaLaunchAttributeID id = config.attrs[i].id;
     const cudaLaunchAttributeValue& value = config.attrs[i].val;
     if (id == cudaLaunchAttributeCooperative) modes.cooperative = value.cooperative == 1;
+    if (id == cudaLaunchAttributePriority) priority = value.priority;
     if (id == cudaLaunchAttributeClusterDimension) {
       modes.cluster = {value.clusterDim.x, value.clusterDim.y, value.clusterDim.z};
     }
@@ -113,7 +136,7 @@ cudaError_t launch(const void* address, const cudaLaunchConfig_t& config, void**
     }
   }
   return launch(address, config.gridDim, config.blockDim, arguments, config.dynamicSmemBytes,
-                config.stream, per_thread, modes);
+                config.stream, per_thread, modes, priority);
 }
 
 }  // namespace
@@ -152,6 +175,8 @@ void start_on(int device) {
   self() = {};
   self().device = device;
 }
+
+kernel_info& info_of(const void* kernel) { return kernels().at(kernel).info; }
 
 int shared_limit(const void* kernel) { return kernels().at(kernel).limit(); }
 
@@ -217,6 +242,7 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* prop, int device) {
     prop->sharedMemPerMultiprocessor = bytes(gpu.shared_bytes_per_sm);
     prop->reservedSharedMemPerBlock = bytes(gpu.shared_bytes_reserved);
     prop->cooperativeLaunch = device == fake::px2_integrated ? 0 : 1;
+    prop->totalGlobalMem = fake::memory_bytes;
     prop->integrated = gpu.integrated ? 1 : 0;
     return cudaSuccess;
   });
@@ -232,7 +258,8 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attr, const void* func) {
     attr->sharedSizeBytes = static_cast<std::size_t>(resources.static_shared);
     attr->maxThreadsPerBlock = most;
     attr->maxDynamicSharedSizeBytes = kernel.limit();
-    attr->clusterDimMustBeSet = resources.cluster.x != 0 ? 1 : 0;
+    attr->clusterDimMustBeSet = resources.cluster.x != 0 && !kernel.info.has_block_size ? 1 : 0;
+    attr->localSizeBytes = static_cast<std::size_t>(resources.stack_bytes);
     attr->requiredClusterWidth = static_cast<int>(resources.cluster.x);
     attr->requiredClusterHeight = static_cast<int>(resources.cluster.y);
     attr->requiredClusterDepth = static_cast<int>(resources.cluster.z);
@@ -285,11 +312,35 @@ cudaError_t cudaOccupancyMaxActiveClusters(int* numClusters, const void* func,
   return fake::kernel_api(func, self().queries, [&](kernel_state& kernel) {
     const dim3 block = launchConfig->blockDim;
     const auto& cluster = launchConfig->attrs[0].val.clusterDim;
+    if (lf::dims{cluster.x, cluster.y, cluster.z}.count() >
+        kernel.info.resources.max_cluster_blocks)
+      return cudaErrorInvalidClusterSize;
     const int resident = fake::resident_blocks(
         kernel, static_cast<int>(block.x * block.y * block.z), launchConfig->dynamicSmemBytes);
     *numClusters =
         resident * fake::sms_in_clusters / static_cast<int>(cluster.x * cluster.y * cluster.z);
     return cudaSuccess;
+  });
+}
+
+cudaError_t cudaOccupancyMaxPotentialClusterSize(int* clusterSize, const void* func,
+                                                 const cudaLaunchConfig_t* /*launchConfig*/) {
+  return fake::kernel_api(func, self().queries, [&](const kernel_state& kernel) {
+    *clusterSize = std::max(8, kernel.info.resources.max_cluster_blocks);  // Whatever the bounds.
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaGraphCreate(cudaGraph_t* /*pGraph*/, unsigned int /*flags*/) { return cudaSuccess; }
+cudaError_t cudaGraphDestroy(cudaGraph_t /*graph*/) { return cudaSuccess; }
+
+cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t* /*pGraphNode*/, cudaGraph_t /*graph*/,
+                                   const cudaGraphNode_t* /*pDependencies*/,
+                                   size_t /*numDependencies*/,
+                                   const cudaKernelNodeParams* pNodeParams) {
+  cudaKernelNodeParams node = *pNodeParams;
+  return fake::kernel_api(node.func, self().queries, [&](const kernel_state& kernel) {
+    return fake::check_shape(kernel.info, node.gridDim, node.blockDim);
   });
 }
 

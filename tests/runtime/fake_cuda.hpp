@@ -16,11 +16,15 @@ constexpr int h100 = 2;  ///< So is every GPU from here to 16.
 /// An architecture that our model has never seen, which grants blocks no more than 320 threads.
 constexpr int future_gpu = 17;
 constexpr int gpu_count = 18;
+constexpr std::size_t memory_bytes = std::size_t{80} << 30U;
 
 struct kernel_info {
   launchfit::kernel_resources resources;  ///< A compiled_sm of 0 stands for each GPU's own.
   const char* symbol = "_Z6samplev";
   int gpu_without_code = -1;
+  /// As with __block_size__: its cluster need not be set, and a grid counts clusters.
+  bool has_block_size = false;
+  int shared_bytes_carved_out = 0;  ///< What an SM gives it for shared memory, or 0 for all.
   std::function<void(void**)> run;  ///< Called at each launch, if set.
 };
 
@@ -54,6 +58,7 @@ struct launch_record {
   cudaStream_t stream = nullptr;
   bool per_thread_default_stream = false;
   launchfit::launch_modes modes;
+  int priority = 0;
 };
 
 /// What the calling thread has done, and the errors to give it.
@@ -80,6 +85,9 @@ thread_state& self();
 
 /// Clears the calling thread's state, and makes `device` current.
 void start_on(int device);
+
+/// Changes a kernel without resetting it, as cudaFuncSetAttribute can.
+kernel_info& info_of(const void* kernel);
 
 int shared_limit(const void* kernel);
 

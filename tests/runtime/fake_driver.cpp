@@ -24,6 +24,7 @@ CUresult get_attribute(int* value, CUfunction_attribute which, CUfunction functi
       {CU_FUNC_ATTRIBUTE_NUM_REGS, all.numRegs},
       {CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, static_cast<int>(all.sharedSizeBytes)},
       {CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, all.maxThreadsPerBlock},
+      {CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, static_cast<int>(all.localSizeBytes)},
       {CU_FUNC_ATTRIBUTE_PTX_VERSION, all.ptxVersion},
       {CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, all.maxDynamicSharedSizeBytes},
       {CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET, all.clusterDimMustBeSet},
@@ -49,15 +50,39 @@ CUresult resident_blocks(int* blocks, CUfunction function, int threads, std::siz
   });
 }
 
+cudaLaunchConfig_t for_runtime(const CUlaunchConfig* config) {
+  return {{config->gridDimX, config->gridDimY, config->gridDimZ},
+          {config->blockDimX, config->blockDimY, config->blockDimZ},
+          config->sharedMemBytes,
+          config->hStream,
+          reinterpret_cast<cudaLaunchAttribute*>(config->attrs),
+          config->numAttrs};
+}
+
 CUresult launch(const CUlaunchConfig* config, CUfunction function, void** arguments,
                 void** /*extra*/) {
-  const cudaLaunchConfig_t same{{config->gridDimX, config->gridDimY, config->gridDimZ},
-                                {config->blockDimX, config->blockDimY, config->blockDimZ},
-                                config->sharedMemBytes,
-                                config->hStream,
-                                reinterpret_cast<cudaLaunchAttribute*>(config->attrs),
-                                config->numAttrs};
+  const cudaLaunchConfig_t same = for_runtime(config);
   return through_runtime([&] { return cudaLaunchKernelExC(&same, function, arguments); });
+}
+
+template <cudaError_t (*Ask)(int*, const void*, const cudaLaunchConfig_t*)>
+CUresult ask_of_clusters(int* answer, CUfunction function, const CUlaunchConfig* config) {
+  const cudaLaunchConfig_t same = for_runtime(config);
+  return through_runtime([&] { return Ask(answer, function, &same); });
+}
+
+CUresult create_graph(CUgraph* /*graph*/, unsigned /*flags*/) { return CUDA_SUCCESS; }
+CUresult destroy_graph(CUgraph /*graph*/) { return CUDA_SUCCESS; }
+
+CUresult add_node(CUgraphNode* node, CUgraph graph, const CUgraphNode* after, std::size_t count,
+                  const CUDA_KERNEL_NODE_PARAMS* given) {
+  const cudaKernelNodeParams same{given->func,
+                                  {given->gridDimX, given->gridDimY, given->gridDimZ},
+                                  {given->blockDimX, given->blockDimY, given->blockDimZ},
+                                  0,
+                                  nullptr,
+                                  nullptr};
+  return through_runtime([&] { return cudaGraphAddKernelNode(node, graph, after, count, &same); });
 }
 
 CUresult function_of(CUfunction* function, CUkernel kernel) {
@@ -86,6 +111,12 @@ std::map<std::string, void*>& driver_functions() {
       {"cuFuncSetAttribute", address_of(set_attribute)},
       {"cuFuncGetName", address_of(get_name)},
       {"cuOccupancyMaxActiveBlocksPerMultiprocessor", address_of(resident_blocks)},
+      {"cuOccupancyMaxActiveClusters", address_of(ask_of_clusters<cudaOccupancyMaxActiveClusters>)},
+      {"cuOccupancyMaxPotentialClusterSize",
+       address_of(ask_of_clusters<cudaOccupancyMaxPotentialClusterSize>)},
+      {"cuGraphCreate", address_of(create_graph)},
+      {"cuGraphDestroy", address_of(destroy_graph)},
+      {"cuGraphAddKernelNode", address_of(add_node)},
       {"cuLaunchKernelEx", address_of(launch)},
       {"cuKernelGetFunction", address_of(function_of)},
       {"cuStreamGetCtx", address_of(context_of)},

@@ -4,6 +4,7 @@
 
 /// In other_modes.cpp, which is built with the per-thread default stream and without exceptions.
 lf::status launch_from_other_modes(const void* kernel, const lf::work& work);
+lf::status launch_header_only(const void* kernel, const lf::work& work);
 
 TEST_CASE("a launch runs in the shape that plan gives, on its stream") {
   fake::start_on(fake::px2_integrated);
@@ -95,13 +96,15 @@ TEST_CASE("a plan that was edited is checked again") {
 TEST_CASE("files built in other stream and exception modes each keep their own") {
   fake::start_on(0);
   const void* const kernel = fake::new_kernel(16);
+  const auto launch_elsewhere =
+      GENERATE(true, false) ? launch_from_other_modes : launch_header_only;
   for (int round = 0; round < 2; ++round) {
-    require_ok(launch_from_other_modes(kernel, lf::cover(10)));
+    require_ok(launch_elsewhere(kernel, lf::cover(10)));
     CHECK(fake::self().last.per_thread_default_stream);
     require_ok(lf::try_launch(kernel, lf::cover(10), nullptr));
     CHECK_FALSE(fake::self().last.per_thread_default_stream);
   }
-  check_refused(launch_from_other_modes(kernel, lf::exact(1, 2000)), lf::reason::block_size);
+  check_refused(launch_elsewhere(kernel, lf::exact(1, 2000)), lf::reason::block_size);
 }
 
 TEST_CASE(
@@ -119,7 +122,8 @@ TEST_CASE(
     const std::int64_t y = up_to(26);
     CAPTURE(trial, x, y);
     for (const lf::work& plain : {lf::cover(x), lf::strided(x).wide_index(), lf::strided(x, y),
-                                  lf::cover(x, y).any_warp_multiple()}) {
+                                  lf::cover(x, y).any_warp_multiple(),
+                                  lf::split({x, y % 70000}, {32 * up_to(6), up_to(3)})}) {
       const auto shortcut = lf::try_plan(kernel, plain);
       const auto long_way = lf::try_plan(kernel, plain.min_block(1));
       REQUIRE(shortcut.message() == long_way.message());

@@ -17,7 +17,7 @@ void write_tuning_file(const std::string& content) {
 std::string entry_for(const void* kernel, const lf::work& work, const std::string& choice) {
   lf::status ignored;
   const lf::detail::tuning_key key = lf::detail::key_of(
-      lf::detail::any_kernel(kernel).find(nullptr, ignored)->fit, lf::detail::request_of(work));
+      lf::detail::find_kernel(kernel, nullptr, ignored)->fit, lf::detail::request_of(work));
   return text({key.gpu, "|", key.kernel, "|", key.resources, "|", key.work, "|", key.size, "|",
                choice, "|remark\n"});
 }
@@ -81,7 +81,8 @@ TEST_CASE("first_fit returns a list's winner, in its tuned shape", "[.tuned-list
   // The entries are written elsewhere and then copied, so that they reach first_fit through text.
   const temporary_file elsewhere;
   CHECK(lf::tune(list_for(5000), into(elsewhere), nullptr, launch_choice).index == 3);
-  lf::detail::tuning_entry unfit{lf::detail::key_of_list(list_for(70000)), {}, "edited"};
+  lf::detail::tuning_entry unfit{
+      lf::detail::key_of_list(lf::detail::variant_list(list_for(70000))), {}, "edited"};
   unfit.choice.variant = 2;
   write_tuning_file(contents_of(elsewhere.path()) + lf::detail::line_of(unfit));
 

@@ -9,7 +9,7 @@ set(gemm ${PROJECT_SOURCE_DIR}/kernels/gemm)
 launchfit_tests(simulated
   SOURCES choice_test.cpp copy_engine.cpp kernels.cpp scheduler.cpp ../kernels/gemm_test.cpp
           ${gemm}/arguments.cpp ${gemm}/gemm.cpp ${gemm}/tune.cpp
-  LINK fake_cuda)
+  LINK fake_cuda launchfit::compiled)
 target_include_directories(simulated_tests BEFORE PRIVATE replacements)
 target_include_directories(simulated_tests PRIVATE ${PROJECT_SOURCE_DIR}/kernels/include)
 target_compile_options(simulated_tests PRIVATE -O1)

@@ -1,8 +1,8 @@
-launchfit_tests(stress SOURCES process_test.cu LINK Threads::Threads)
-if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 11.8)
+launchfit_tests(stress SOURCES process_test.cu LINK launchfit::compiled Threads::Threads)
+if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12)
   target_sources(stress_tests PRIVATE random_launches_test.cu)
 else()
-  launchfit_missing_tests(stress "random launches need CUDA 11.8")
+  launchfit_missing_tests(stress "random launches need CUDA 12")
 endif()
 
 launchfit_fresh_test(stress cold-start)

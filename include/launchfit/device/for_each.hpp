@@ -7,7 +7,7 @@
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
-LAUNCHFIT_BEGIN_RUNTIME
+LAUNCHFIT_BEGIN_MODE
 
 template <class Function>
 __global__ void for_each_1d(std::int64_t size_x, Function function) {
@@ -34,10 +34,10 @@ __global__ void for_each_3d(std::int64_t size_x, std::int64_t size_y, std::int64
 /// Each call stands alone, so every freedom can be given to the planner.
 inline work independent(const work& items) { return items.wide_index().any_warp_multiple(); }
 
-LAUNCHFIT_END_RUNTIME
+LAUNCHFIT_END_MODE
 }  // namespace detail
 
-LAUNCHFIT_BEGIN_RUNTIME
+LAUNCHFIT_BEGIN_MODE
 
 /// Calls `function(x)` on the GPU for each x in [0, size_x), in no set order. Indices are
 /// `std::int64_t`. Neighbouring threads take neighbouring x, so make x the contiguous axis.
@@ -84,5 +84,5 @@ void for_each(std::int64_t size_x, std::int64_t size_y, std::int64_t size_z, cud
 }
 #endif
 
-LAUNCHFIT_END_RUNTIME
+LAUNCHFIT_END_MODE
 LAUNCHFIT_END_NAMESPACE

@@ -4,11 +4,9 @@
 #include <cuda_runtime.h>
 
 #include <cstdint>
-#include <launchfit/model/config.hpp>
+#include <launchfit/model/dims.hpp>
 
 LAUNCHFIT_BEGIN_NAMESPACE
-
-enum class axis { x, y, z };
 
 namespace detail {
 
@@ -16,6 +14,8 @@ template <class Vector>
 __device__ __forceinline__ std::uint64_t component(const Vector& vector, axis along) {
   return along == axis::x ? vector.x : along == axis::y ? vector.y : vector.z;
 }
+
+}  // namespace detail
 
 /// What `grid_stride` returns, for a range-based for loop.
 class stride_range {
@@ -42,8 +42,6 @@ class stride_range {
   std::uint64_t count_;
 };
 
-}  // namespace detail
-
 /// This thread's place in the grid along one axis.
 __device__ __forceinline__ std::int64_t thread_index(axis along = axis::x) {
   using detail::component;
@@ -58,8 +56,7 @@ __device__ __forceinline__ std::int64_t thread_count(axis along = axis::x) {
 }
 
 /// This thread's share of `count` items, with any grid: `for (auto i : grid_stride(n))`.
-__device__ __forceinline__ detail::stride_range grid_stride(std::int64_t count,
-                                                            axis along = axis::x) {
+__device__ __forceinline__ stride_range grid_stride(std::int64_t count, axis along = axis::x) {
   return {thread_index(along), count, thread_count(along)};
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #define LAUNCHFIT_VERSION_MAJOR 0
-#define LAUNCHFIT_VERSION_MINOR 1
+#define LAUNCHFIT_VERSION_MINOR 2
 #define LAUNCHFIT_VERSION_PATCH 0
 
 #define LAUNCHFIT_PASTE_VERSION(major, minor, patch) v##major##_##minor##_##patch
@@ -16,6 +16,27 @@
 #define LAUNCHFIT_END_NAMESPACE \
   }                             \
   }
+
+// LAUNCHFIT_API marks the few functions through which everything else is reached. With
+// LAUNCHFIT_COMPILED the headers only declare them, and compiled.cpp defines them.
+// nvcc's passes over a file for each GPU have no use for the definitions either.
+#if defined(LAUNCHFIT_COMPILED) || defined(__CUDA_ARCH__)
+#define LAUNCHFIT_API
+#else
+#define LAUNCHFIT_API inline
+#define LAUNCHFIT_DEFINE_API
+#endif
+
+#ifdef LAUNCHFIT_COMPILED
+#define LAUNCHFIT_FORM compiled_once
+#else
+#define LAUNCHFIT_FORM header_only
+#endif
+
+// Each form has symbols of its own, so that a program may mix them. They are hidden, so that each
+// shared object keeps its own copy, and dlclose can unload it.
+#define LAUNCHFIT_BEGIN_FORM inline namespace LAUNCHFIT_FORM LAUNCHFIT_HIDDEN {
+#define LAUNCHFIT_END_FORM }
 
 #if defined(__cpp_exceptions) || defined(__EXCEPTIONS) || defined(_CPPUNWIND)
 #define LAUNCHFIT_HAS_EXCEPTIONS 1

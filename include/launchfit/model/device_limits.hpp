@@ -48,6 +48,8 @@ namespace detail {
 
 // The same on every GPU since sm_30.
 constexpr int most_threads_per_block = 1024;
+constexpr int most_warps_per_block = most_threads_per_block / warp_size;
+constexpr int most_stack_bytes = 512 * 1024;
 constexpr int most_registers_per_thread = 255;
 constexpr int most_block_threads_on(int axis) { return axis == 2 ? 64 : 1024; }
 constexpr std::int64_t most_grid_blocks_on(int axis) { return axis == 0 ? INT32_MAX : 65535; }
@@ -57,7 +59,7 @@ inline const char* name_of(const device_limits& gpu) {
 }
 
 /// "DRIVE PX2 iGPU (sm_62)"
-inline std::string describe(const device_limits& gpu) {
+LAUNCHFIT_COLD inline std::string describe(const device_limits& gpu) {
   return text({name_of(gpu), " (sm_", gpu.sm, ")"});
 }
 
@@ -79,7 +81,8 @@ inline status check_ranges(const char* owner, std::initializer_list<field_range>
 }
 
 /// The limits that hold on `real` and on `profile` at once.
-inline device_limits emulate(const device_limits& profile, const device_limits& real) {
+LAUNCHFIT_COLD inline device_limits emulate(const device_limits& profile,
+                                            const device_limits& real) {
   device_limits both = profile;
   both.set_name(text({profile.name, ", emulated on ", real.name}));
   both.source = limits_source::emulated;

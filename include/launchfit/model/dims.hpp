@@ -2,12 +2,39 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <launchfit/model/config.hpp>
 #include <type_traits>
 
 struct dim3;
 
 LAUNCHFIT_BEGIN_NAMESPACE
+
+enum class axis { x, y, z };
+
+/// Some of the three axes: `axis::x`, `{axis::x, axis::y}` or `axis::x | axis::y`.
+class axes {
+ public:
+  constexpr axes() = default;
+  constexpr axes(axis one) : bits_(1U << static_cast<unsigned>(one)) {}
+  constexpr axes(std::initializer_list<axis> several) {
+    for (const axis each : several) bits_ |= axes(each).bits_;
+  }
+
+  /// Axis 0, 1 or 2.
+  constexpr bool has(int index) const { return (bits_ >> index & 1U) != 0; }
+  constexpr bool empty() const { return bits_ == 0; }
+
+  friend constexpr axes operator|(axes some, axes more) {
+    some.bits_ |= more.bits_;
+    return some;
+  }
+
+ private:
+  unsigned bits_ = 0;
+};
+
+constexpr axes operator|(axis one, axis other) { return {one, other}; }
 
 /// The size of a planned grid or block.
 struct dims {
@@ -50,9 +77,14 @@ struct extents {
 
   /// Axis 0, 1 or 2.
   constexpr std::int64_t operator[](int axis) const { return axis == 0 ? x : axis == 1 ? y : z; }
+  constexpr std::int64_t& on(int axis) { return axis == 0 ? x : axis == 1 ? y : z; }
 };
 
 namespace detail {
+
+constexpr bool same(const extents& a, const extents& b) {
+  return a.x == b.x && a.y == b.y && a.z == b.z;
+}
 
 /// For sizes that are already known to be legal.
 constexpr dims narrow(const extents& size) {

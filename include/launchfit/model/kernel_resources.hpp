@@ -14,11 +14,16 @@ struct kernel_resources {
   int max_threads = 1024;          ///< The launch bounds, or 1024 without any.
   int compiled_sm = 0;             ///< The code's __CUDA_ARCH__ / 10, or 0 if unknown.
   dims cluster{0, 0, 0};           ///< Its __cluster_dims__, or all 0 without any.
+  int max_cluster_blocks = 8;      ///< Less under launch bounds, more with non-portable sizes.
+  dims required_block{0, 0, 0};    ///< Its __block_size__ or .reqntid, or all 0 without any.
+  std::int64_t stack_bytes = 0;    ///< Per thread.
 };
 
 /// Checks hand-made resources, and names the first field that no kernel could have.
 LAUNCHFIT_NODISCARD inline status validate(const kernel_resources& kernel) {
   const int least = kernel.cluster == dims{0, 0, 0} ? 0 : 1;
+  const dims block = kernel.required_block;
+  const int fewest = block == dims{0, 0, 0} ? 0 : 1;
   return detail::check_ranges(
       "The kernel", {{"registers", kernel.registers, 0, detail::most_registers_per_thread},
                      {"static_shared", kernel.static_shared, 0, INT32_MAX},
@@ -27,7 +32,12 @@ LAUNCHFIT_NODISCARD inline status validate(const kernel_resources& kernel) {
                      {"compiled_sm", kernel.compiled_sm, 0, 999},
                      {"cluster.x", kernel.cluster.x, least, UINT16_MAX},
                      {"cluster.y", kernel.cluster.y, least, UINT16_MAX},
-                     {"cluster.z", kernel.cluster.z, least, UINT16_MAX}});
+                     {"cluster.z", kernel.cluster.z, least, UINT16_MAX},
+                     {"max_cluster_blocks", kernel.max_cluster_blocks, 1, UINT16_MAX},
+                     {"required_block.x", block.x, fewest, detail::most_block_threads_on(0)},
+                     {"required_block.y", block.y, fewest, detail::most_block_threads_on(1)},
+                     {"required_block.z", block.z, fewest, detail::most_block_threads_on(2)},
+                     {"stack_bytes", kernel.stack_bytes, 0, UINT32_MAX}});
 }
 
 LAUNCHFIT_END_NAMESPACE

@@ -8,22 +8,26 @@
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
 
-enum class work_kind : std::uint8_t { cover, strided, blocks, exact };
+enum class work_kind : std::uint8_t { cover, strided, blocks, exact, split };
 
-struct request {
+struct launch_request {
   work_kind kind = work_kind::cover;
   std::uint8_t rank = 1;  ///< Axes of `size` that the caller gave. With grid_yz, 1.
   bool any_warp_multiple = false;
   bool wide_index = false;
-  /// Some items in 1-D or 2-D, with no modifier that bears on the policy's choice.
+  /// Some items in 1-D or 2-D, or a split along x, with no modifier that bears on the policy.
   bool plain = false;
+  bool is_pinned[3] = {};  ///< By the caller, on each axis of the block.
   int required_sm = 0;
+  axes split_axes = axis::x;
 
   /// Items on the first `rank` axes of cover and strided work; blocks everywhere else.
   extents size;
 
-  /// The pinned axes of the block, and 0 on those that the planner may choose.
+  /// 0 on the axes that the planner may choose. The others are pinned, or follow from the kind of
+  /// work, as y and z are 1 in 1-D work.
   extents block{0, 0, 0};
+  dims original;  ///< The block that split work was written for.
   std::int64_t min_threads = 1;
   std::int64_t max_threads = INT64_MAX;
 
@@ -46,7 +50,7 @@ struct request {
   bool shared_grows_with_block() const {
     return (shared_bytes_per_thread | shared_bytes_per_warp) != 0 || shared_for;
   }
-  bool block_is_pinned() const { return block.x != 0 && block.y != 0; }
+  bool block_is_pinned() const { return block.x != 0 && block.y != 0 && block.z != 0; }
 
   /// `problem` is a sentence, in which "%" stands for `value`.
   void expect(bool holds, const char* problem, std::int64_t value = 0) {
@@ -62,22 +66,22 @@ struct request {
     expect(size.z >= 0, "its z extent is negative (%).", size.z);
   }
 
-  void pin_block_x(std::int64_t x) {
-    expect(x > 0, "its block's x size is %, and must be positive.", x);
-    expect(block.x == 0 || block.x == x, "its block's x size is already pinned to %.", block.x);
-    block.x = x;
+  void pin_block(int axis, std::int64_t threads) {
+    expect(threads > 0,
+           axis == 0   ? "its block's x size is %, and must be positive."
+           : axis == 1 ? "its block's y size is %, and must be positive."
+                       : "its block's z size is %, and must be positive.",
+           threads);
+    expect(!is_pinned[axis] || block[axis] == threads,
+           axis == 0   ? "its block's x size is already pinned to %."
+           : axis == 1 ? "its block's y size is already pinned to %."
+                       : "its block's z size is already pinned to %.",
+           block[axis]);
+    is_pinned[axis] = true;
+    block.on(axis) = threads;
   }
 
-  void pin_block_yz(std::int64_t y, std::int64_t z) {
-    expect(y > 0, "its block's y size is %, and must be positive.", y);
-    expect(z > 0, "its block's z size is %, and must be positive.", z);
-    expect(block.y == 0 || block.y == y, "its block's y size is already pinned to %.", block.y);
-    expect(block.z == 0 || block.z == z, "its block's z size is already pinned to %.", block.z);
-    block.y = y;
-    block.z = z;
-  }
-
-  /// Whether the block must be one-dimensional unless the caller pins it otherwise.
+  /// Whether only the block's x is free, unless the caller pins that too.
   bool flat() const { return rank == 1 || kind == work_kind::blocks; }
 };
 

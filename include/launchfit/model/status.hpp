@@ -35,6 +35,8 @@ enum class reason {
   kernel_fault,         ///< LAUNCHFIT_CHECK: this launch faulted.
   wrong_work,           ///< verify: the kernel is not right in every shape that its work permits.
   tuning_file,          ///< tune: there is no tuning file, or it cannot be written.
+  required_block,       ///< The kernel was compiled for one block, and the work rules that out.
+  stack,                ///< A thread's stack is too large, or all of them do not fit in memory.
 };
 
 /// The enumerator's name, such as "registers".
@@ -65,6 +67,8 @@ inline const char* to_string(reason code) {
     case reason::kernel_fault: return "kernel_fault";
     case reason::wrong_work: return "wrong_work";
     case reason::tuning_file: return "tuning_file";
+    case reason::required_block: return "required_block";
+    case reason::stack: return "stack";
   }
   return "unknown";
 }
@@ -92,22 +96,6 @@ class status {
   std::string message_;
 };
 
-/// A status that carries a value when it is `ok()`, and a default-constructed one otherwise.
-template <class T>
-class result : public status {
- public:
-  result(T value) : value_(std::move(value)) {}
-  result(status failure) : status(std::move(failure)), value_() {}
-
-  const T& value() const& { return value_; }
-  T value() && { return std::move(value_); }
-  const T& operator*() const { return value_; }
-  const T* operator->() const { return &value_; }
-
- private:
-  T value_;
-};
-
 /// Thrown by every call that has a try_ form. `what()` is the status's message.
 class error : public std::runtime_error {
  public:
@@ -125,20 +113,46 @@ class error : public std::runtime_error {
 };
 
 #if LAUNCHFIT_HAS_EXCEPTIONS
-/// Turns a failed status into an `error`.
-inline void throw_if_failed(const status& outcome) {
-  if (!outcome.ok()) throw error(outcome);
-}
-
 namespace detail {
 
-template <class T>
-T value_or_throw(const result<T>& outcome) {
-  throw_if_failed(outcome);
-  return *outcome;
-}
+/// Apart, so that each launch site holds a call and not a throw.
+[[noreturn]] LAUNCHFIT_COLD inline void throw_error(const status& failure) { throw error(failure); }
 
 }  // namespace detail
+
+/// Turns a failed status into an `error`.
+inline void throw_if_failed(const status& outcome) {
+  if (!outcome.ok()) detail::throw_error(outcome);
+}
 #endif
+
+/// A status that carries a value when it is `ok()`, and a default-constructed one otherwise.
+template <class T>
+class result : public status {
+ public:
+  result(T value) : value_(std::move(value)) {}
+  result(status failure) : status(std::move(failure)), value_() {}
+
+  const T& value() const& { return value_; }
+  T value() && { return std::move(value_); }
+  const T& operator*() const { return value_; }
+  const T* operator->() const { return &value_; }
+
+  // After a failure the accessors above give an empty value, which as a plan means "no work".
+  // These two do not.
+
+  const T* value_or_null() const& { return ok() ? &value_ : nullptr; }
+  const T* value_or_null() && = delete;
+
+#if LAUNCHFIT_HAS_EXCEPTIONS
+  T value_or_throw() const {
+    throw_if_failed(*this);
+    return value_;
+  }
+#endif
+
+ private:
+  T value_;
+};
 
 LAUNCHFIT_END_NAMESPACE

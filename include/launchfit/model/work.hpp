@@ -13,8 +13,8 @@ struct work_access;
 
 }  // namespace detail
 
-/// An immutable description of a launch. Start from `cover`, `strided`, `blocks` or `exact`;
-/// each modifier returns a new value.
+/// An immutable description of a launch. Start from `cover`, `strided`, `blocks`, `split` or
+/// `exact`; each modifier returns a new value.
 class work {
  public:
   /// At least `threads` per block.
@@ -33,19 +33,17 @@ class work {
     return next;
   }
 
-  /// Pins the block's width. In 2-D and 3-D work the library still chooses the other axes.
-  LAUNCHFIT_NODISCARD work block_x(std::int64_t x) const {
-    work next = constrained();
-    next.request_.pin_block_x(x);
-    if (request_.flat() && request_.block.y == 0) next.request_.pin_block_yz(1, 1);
-    return next;
-  }
+  /// Pins one axis of the block. The library still chooses the others that the work leaves free.
+  LAUNCHFIT_NODISCARD work block_x(std::int64_t threads) const { return pinned(0, threads); }
+  LAUNCHFIT_NODISCARD work block_y(std::int64_t threads) const { return pinned(1, threads); }
+  LAUNCHFIT_NODISCARD work block_z(std::int64_t threads) const { return pinned(2, threads); }
 
   /// Pins the whole block. The library still computes the grid.
   LAUNCHFIT_NODISCARD work block(const extents& size) const {
     work next = constrained();
-    next.request_.pin_block_x(size.x);
-    next.request_.pin_block_yz(size.y, size.z);
+    next.request_.pin_block(0, size.x);
+    next.request_.pin_block(1, size.y);
+    next.request_.pin_block(2, size.z);
     return next;
   }
   LAUNCHFIT_NODISCARD work block(std::int64_t x, std::int64_t y, std::int64_t z = 1) const {
@@ -61,22 +59,22 @@ class work {
 
   /// Dynamic shared memory. All the shared modifiers add up, also when one is repeated.
   LAUNCHFIT_NODISCARD work shared(std::int64_t bytes) const {
-    return add_shared(&detail::request::shared_bytes, bytes, "shared(%) is negative.");
+    return add_shared(&detail::launch_request::shared_bytes, bytes, "shared(%) is negative.");
   }
   LAUNCHFIT_NODISCARD work shared_per_thread(std::int64_t bytes) const {
-    return add_shared(&detail::request::shared_bytes_per_thread, bytes,
-                      "shared_per_thread(%) is negative.");
+    return aware_of_its_block().add_shared(&detail::launch_request::shared_bytes_per_thread, bytes,
+                                           "shared_per_thread(%) is negative.");
   }
   LAUNCHFIT_NODISCARD work shared_per_warp(std::int64_t bytes) const {
-    return add_shared(&detail::request::shared_bytes_per_warp, bytes,
-                      "shared_per_warp(%) is negative.");
+    return aware_of_its_block().add_shared(&detail::launch_request::shared_bytes_per_warp, bytes,
+                                           "shared_per_warp(%) is negative.");
   }
 
   /// Dynamic shared memory as a pure function from the block (`dims` or `dim3`) to bytes.
   /// Every plan calls it, for several blocks.
   template <class Function>
   LAUNCHFIT_NODISCARD work shared_for(Function bytes_for_block) const {
-    work next = constrained();
+    work next = aware_of_its_block();
     next.request_.expect(!request_.shared_for, "shared_for() is given twice; add the two in one.");
     next.request_.shared_for = detail::shared_function(bytes_for_block);
     return next;
@@ -85,9 +83,21 @@ class work {
   /// Sets the grid's y and z for 1-D work, such as a batch and a channel count.
   LAUNCHFIT_NODISCARD work grid_yz(std::int64_t y, std::int64_t z = 1) const {
     work next = constrained();
-    next.request_.expect(request_.rank == 1 && request_.kind != detail::work_kind::exact,
+    next.request_.expect(request_.rank != 2,
+                         "grid_yz() applies only to 1-D work. For a batch of 2-D work in "
+                         "blockIdx.z, use grid_z().");
+    next.request_.expect(request_.rank == 1,
                          "grid_yz() applies only to 1-D cover, strided and blocks work.");
     next.request_.set_size({request_.size.x, y, z});
+    return next;
+  }
+
+  /// Sets the grid's z for 1-D or 2-D work, such as a batch of images.
+  LAUNCHFIT_NODISCARD work grid_z(std::int64_t z) const {
+    work next = constrained();
+    next.request_.expect(request_.rank <= 2 || request_.kind == detail::work_kind::blocks,
+                         "grid_z() applies only to 1-D and 2-D cover, strided and blocks work.");
+    next.request_.set_size({request_.size.x, request_.size.y, z});
     return next;
   }
 
@@ -124,11 +134,29 @@ class work {
     return next;
   }
 
+  template <class Dims, class = decltype(Dims::z)>
+  LAUNCHFIT_NODISCARD work cluster(const Dims& size) const {
+    return cluster(size.x, size.y, size.z);
+  }
+
   /// Lets the kernel start before the one ahead of it in the stream has ended. It must call
   /// cudaGridDependencySynchronize() before it reads that one's results.
   LAUNCHFIT_NODISCARD work programmatic_dependency() const {
     work next = constrained();
     next.request_.modes.programmatic_dependency = true;
+    return next;
+  }
+
+  /// Passes up to 16 `cudaLaunchAttribute`s on to CUDA, such as a priority. They are not copied,
+  /// and must outlive this work and its plans. Those that bear on the shape have modifiers instead.
+  LAUNCHFIT_NODISCARD work attributes(const cudaLaunchAttribute_st* list, int count) const {
+    work next = constrained();
+    next.request_.expect(count >= 0 && count <= detail::most_own_attributes,
+                         "attributes() is given %, and takes 0 to 16.", count);
+    next.request_.expect(list != nullptr || count == 0, "attributes() is given a null pointer.");
+    next.request_.expect(request_.modes.attribute_count == 0, "attributes() is given twice.");
+    next.request_.modes.attributes = list;
+    next.request_.modes.attribute_count = count;
     return next;
   }
 
@@ -146,6 +174,7 @@ class work {
     request_.kind = kind;
     request_.rank = static_cast<std::uint8_t>(rank);
     request_.set_size(size);
+    request_.block = {0, request_.flat() ? 1 : 0, request_.flat() || rank == 2 ? 1 : 0};
     request_.plain = request_.counts_items_on(0) && rank <= 2 && size.x > 0 && size.y > 0;
   }
 
@@ -155,7 +184,21 @@ class work {
     return next;
   }
 
-  work add_shared(std::int64_t detail::request::* total, std::int64_t bytes,
+  work pinned(int axis, std::int64_t threads) const {
+    work next = constrained();
+    next.request_.pin_block(axis, threads);
+    return next;
+  }
+
+  work aware_of_its_block() const {
+    work next = constrained();
+    next.request_.expect(request_.kind != detail::work_kind::split,
+                         "shared memory that grows with the block means that its threads work "
+                         "together, so it cannot be split(). Use cover(), blocks() or exact().");
+    return next;
+  }
+
+  work add_shared(std::int64_t detail::launch_request::* total, std::int64_t bytes,
                   const char* negative) const {
     work next = constrained();
     next.request_.expect(bytes >= 0, negative, bytes);
@@ -163,22 +206,39 @@ class work {
     return next;
   }
 
-  detail::request request_;
+  detail::launch_request request_;
 };
 
 namespace detail {
 
 struct work_access {
   static work make(work_kind kind, int rank, const extents& size) { return {kind, rank, size}; }
-  static const request& read(const work& from) { return from.request_; }
+  static work split(const extents& grid, const extents& block, axes along) {
+    work made(work_kind::split, 3, grid);
+    launch_request& request = made.request_;
+    for (int axis = 0; axis < 3; ++axis) {
+      request.expect(block[axis] > 0 && block[axis] <= INT32_MAX,
+                     "split() is given a block with a size of %.", block[axis]);
+    }
+    request.original = narrow(block);
+    request.split_axes = along;
+    request.block = {along.has(0) ? 0 : block.x, along.has(1) ? 0 : block.y,
+                     along.has(2) ? 0 : block.z};
+    request.plain = request.mistake == nullptr && !request.empty() && along.has(0) &&
+                    !along.has(1) && !along.has(2);
+    return made;
+  }
+
+  static const launch_request& read(const work& from) { return from.request_; }
   static work with_modes(work from, const launch_modes& modes) {
     if (modes.has_cluster()) from = from.cluster(modes.cluster.x, modes.cluster.y, modes.cluster.z);
     if (modes.cooperative) from = from.cooperative();
+    if (modes.attribute_count != 0) from = from.attributes(modes.attributes, modes.attribute_count);
     return modes.programmatic_dependency ? from.programmatic_dependency() : from;
   }
 };
 
-inline const request& request_of(const work& from) { return work_access::read(from); }
+inline const launch_request& request_of(const work& from) { return work_access::read(from); }
 
 }  // namespace detail
 
@@ -210,6 +270,18 @@ LAUNCHFIT_NODISCARD inline work blocks(std::int64_t x) {
 }
 LAUNCHFIT_NODISCARD inline work blocks(std::int64_t x, std::int64_t y, std::int64_t z = 1) {
   return detail::work_access::make(detail::work_kind::blocks, 3, {x, y, z});
+}
+template <class Dims, class = decltype(Dims::z)>
+LAUNCHFIT_NODISCARD work blocks(const Dims& grid) {
+  return blocks(grid.x, grid.y, grid.z);
+}
+
+/// The very threads of `<<<grid, block>>>`, in blocks that may be smaller along those axes. The
+/// kernel must see its place there only as `blockIdx * blockDim + threadIdx`, and the total only as
+/// `blockDim * gridDim`. Each warp keeps its threads.
+LAUNCHFIT_NODISCARD inline work split(const extents& grid, const extents& block,
+                                      axes along = axis::x) {
+  return detail::work_access::split(grid, block, along);
 }
 
 /// The kernel assumes this grid and block. The library validates them and opts in to shared memory.

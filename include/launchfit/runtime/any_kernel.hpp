@@ -1,7 +1,9 @@
 // The kernel argument of every call that does not need the kernel's parameter types.
 #pragma once
 
-#include <launchfit/runtime/kernel_cache.hpp>
+#include <cstddef>
+#include <launchfit/model/status.hpp>
+#include <launchfit/runtime/config.hpp>
 #include <type_traits>
 
 struct CUfunc_st;
@@ -28,6 +30,9 @@ class kernel_handle {
 namespace detail {
 LAUNCHFIT_BEGIN_RUNTIME
 
+struct kernel_entry;
+struct kernel_finder;
+
 /// driver.hpp defines it for each handle that it supports.
 template <class Handle>
 struct loaded_kernels {
@@ -35,6 +40,13 @@ struct loaded_kernels {
                 "launchfit: for a CUfunction or a cudaKernel_t, include <launchfit/driver.hpp>");
 };
 
+LAUNCHFIT_END_RUNTIME
+}  // namespace detail
+
+LAUNCHFIT_BEGIN_RUNTIME
+
+/// A parameter that takes what a `kernel_handle` does and, with <launchfit/driver.hpp>, a
+/// CUfunction or a cudaKernel_t.
 class any_kernel {
  public:
   template <class... Parameters>
@@ -46,21 +58,17 @@ class any_kernel {
   template <class Handle, std::enable_if_t<std::is_same<Handle, CUfunc_st>::value ||
                                                std::is_same<Handle, CUkern_st>::value,
                                            int> = 0>
-  any_kernel(Handle* kernel) : address_(kernel), find_(loaded_kernels<Handle>::find) {}
+  any_kernel(Handle* kernel)
+      : address_(kernel), find_loaded_(detail::loaded_kernels<Handle>::find) {}
 
   const void* address() const { return address_; }
 
-  /// Its entry for the current GPU, or null with `failure` set.
-  kernel_entry* find(const char* given_name, status& failure) const {
-    if (find_ != nullptr) return find_(address_, given_name, failure);
-    return find_compiled_kernel(address_, given_name, failure);
-  }
-
  private:
+  friend struct detail::kernel_finder;
+
   const void* address_;
-  kernel_entry* (*find_)(const void*, const char*, status&) = nullptr;
+  detail::kernel_entry* (*find_loaded_)(const void*, const char*, status&) = nullptr;
 };
 
 LAUNCHFIT_END_RUNTIME
-}  // namespace detail
 LAUNCHFIT_END_NAMESPACE

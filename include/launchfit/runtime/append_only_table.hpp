@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <launchfit/model/config.hpp>
-#include <memory>
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
@@ -23,14 +22,18 @@ class append_only_table {
     return find_from(bucket(key).load(std::memory_order_acquire), key);
   }
 
-  /// Returns the table's entry for that key: this one, or the one that another thread added first.
-  Entry* insert(std::unique_ptr<Entry> entry) {
+  /// Takes an entry from `new`. Returns the table's entry for its key: this one, or the one that
+  /// another thread added first. With `supersedes`, this one is found from now on in any case.
+  LAUNCHFIT_COLD Entry* insert(Entry* entry, bool supersedes = false) {
     std::atomic<Entry*>& head = bucket(entry->key);
     entry->next = head.load(std::memory_order_acquire);
     do {
-      if (Entry* const existing = find_from(entry->next, entry->key)) return existing;
-    } while (!head.compare_exchange_weak(entry->next, entry.get(), std::memory_order_acq_rel));
-    return entry.release();
+      if (Entry* const existing = supersedes ? nullptr : find_from(entry->next, entry->key)) {
+        delete entry;
+        return existing;
+      }
+    } while (!head.compare_exchange_weak(entry->next, entry, std::memory_order_acq_rel));
+    return entry;
   }
 
  private:

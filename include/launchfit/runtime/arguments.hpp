@@ -5,9 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <launchfit/model/text.hpp>
+#include <launchfit/model/config.hpp>
 #include <limits>
-#include <string>
 #include <type_traits>
 #include <utility>
 
@@ -24,12 +23,6 @@ constexpr bool is_negative(T value) {
 struct given_number {
   double roughly = 0;
   std::uint64_t bits = 0;  ///< Of an integer that has at most 64, and otherwise 0.
-
-  std::string digits() const {
-    if (bits != 0) return roughly < 0 ? text({static_cast<std::int64_t>(bits)}) : text({bits});
-    const std::string decimal = std::to_string(roughly);
-    return decimal.substr(0, decimal.find('.'));
-  }
 };
 
 /// The argument for an integer parameter: the converted value, and whether it survived.
@@ -85,9 +78,14 @@ struct argument_type {
   using type = std::conditional_t<checked, integer_argument<Parameter>, Parameter>;
 };
 
-/// Not deduced from the argument, which is what lets NULL and braced lists convert.
+}  // namespace detail
+
+/// What a launch takes for a kernel's parameter: anything that converts to it. It is not deduced
+/// from the argument, which is what lets NULL and braced lists convert.
 template <class Parameter>
-using argument = typename argument_type<Parameter>::type;
+using argument = typename detail::argument_type<Parameter>::type;
+
+namespace detail {
 
 /// The first argument that its parameter cannot hold.
 struct lossy_argument {
@@ -95,11 +93,6 @@ struct lossy_argument {
   given_number given;
   int bits = 0;
   bool is_signed = false;
-
-  std::string describe() const {
-    return text({"argument ", position, " is ", given.digits(), ", which its parameter, ",
-                 is_signed ? "a signed " : "an unsigned ", bits, "-bit integer, cannot hold."});
-  }
 };
 
 /// A launch's arguments, without their types.
@@ -108,6 +101,7 @@ struct launch_arguments {
   /// A string with a character for each argument, if their types were known: `not_a_pointer`, or
   /// another that pointers of one type share.
   const char* kinds = "";
+  const lossy_argument* lossy = nullptr;
 };
 
 constexpr char not_a_pointer = 1;
@@ -122,14 +116,15 @@ constexpr char kind_of() {
   return static_cast<char>(not_a_pointer + 1 + first % 100);
 }
 
-template <class... Arguments>
-const char* kinds_of() {
-  static constexpr char kinds[] = {kind_of<Arguments, Arguments...>()..., 0};
+/// Hidden, or gcc would make `kinds` a unique symbol, and dlclose could not unload its library.
+template <char... Kinds>
+LAUNCHFIT_HIDDEN const char* string_of() {
+  static constexpr char kinds[] = {Kinds..., 0};
   return kinds;
 }
 
 /// Null for an argument that does not point to data.
-inline const char* pointer_in(launch_arguments arguments, std::size_t index) {
+inline const char* pointer_in(const launch_arguments& arguments, std::size_t index) {
   const char* pointer = nullptr;
   if (arguments.kinds[index] != not_a_pointer) {
     std::memcpy(static_cast<void*>(&pointer), arguments.addresses[index], sizeof pointer);
@@ -146,12 +141,13 @@ struct argument_list {
   lossy_argument lossy;
 
   template <class... Arguments>
-  explicit argument_list(Arguments&... arguments) : kinds(kinds_of<Arguments...>()) {
+  explicit argument_list(Arguments&... arguments)
+      : kinds(string_of<kind_of<Arguments, Arguments...>()...>()) {
     const int in_order[] = {0, (add(arguments), 0)...};
     (void)in_order;
   }
 
-  launch_arguments erased() { return {addresses, kinds}; }
+  operator launch_arguments() { return {addresses, kinds, lossy.position != 0 ? &lossy : nullptr}; }
 
  private:
   template <class T>

@@ -1,4 +1,4 @@
-// The namespace of everything that calls the CUDA runtime.
+// The namespaces of everything that calls the CUDA runtime.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -24,14 +24,30 @@
 #define LAUNCHFIT_MODE legacy_stream_no_exceptions
 #endif
 
-// Hidden, because each shared object may have a cudart of its own that knows only its own kernels.
-// Value types stay outside, so that they can cross between modes and shared objects.
-#define LAUNCHFIT_BEGIN_RUNTIME inline namespace LAUNCHFIT_MODE LAUNCHFIT_HIDDEN {
-#define LAUNCHFIT_END_RUNTIME }
+// For what depends on the calling file's mode: the public calls, which are thin. Like the form's
+// namespace it is hidden, since each shared object may have a cudart that knows only its own
+// kernels. Value types stay outside, so that they can cross between modes and shared objects.
+#define LAUNCHFIT_BEGIN_MODE \
+  LAUNCHFIT_BEGIN_FORM       \
+  inline namespace LAUNCHFIT_MODE LAUNCHFIT_HIDDEN {
+#define LAUNCHFIT_END_MODE \
+  }                        \
+  LAUNCHFIT_END_FORM
+
+// For what lies behind those calls. It is never given a null stream, so one compiled copy serves
+// every mode. Header-only copies stay apart, as one without exceptions would not unwind for the
+// rest.
+#ifdef LAUNCHFIT_COMPILED
+#define LAUNCHFIT_BEGIN_RUNTIME LAUNCHFIT_BEGIN_FORM
+#define LAUNCHFIT_END_RUNTIME LAUNCHFIT_END_FORM
+#else
+#define LAUNCHFIT_BEGIN_RUNTIME LAUNCHFIT_BEGIN_MODE
+#define LAUNCHFIT_END_RUNTIME LAUNCHFIT_END_MODE
+#endif
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
-LAUNCHFIT_BEGIN_RUNTIME
+LAUNCHFIT_BEGIN_MODE
 
 /// Carries this file's meaning of "the default stream" into code that was compiled apart from it.
 inline cudaStream_t explicit_stream(cudaStream_t stream) {
@@ -39,6 +55,6 @@ inline cudaStream_t explicit_stream(cudaStream_t stream) {
   return LAUNCHFIT_PER_THREAD_STREAM ? cudaStreamPerThread : cudaStreamLegacy;
 }
 
-LAUNCHFIT_END_RUNTIME
+LAUNCHFIT_END_MODE
 }  // namespace detail
 LAUNCHFIT_END_NAMESPACE

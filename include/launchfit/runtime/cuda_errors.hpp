@@ -1,36 +1,15 @@
-// Turns the runtime's error codes into statuses, and keeps ours apart from the caller's.
+// Turns the runtime's error codes into statuses.
 #pragma once
 
 #include <cstdlib>
 #include <launchfit/model/status.hpp>
 #include <launchfit/model/text.hpp>
-#include <launchfit/runtime/config.hpp>
+#include <launchfit/runtime/pending_error.hpp>
 #include <string>
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
 LAUNCHFIT_BEGIN_RUNTIME
-
-/// A failed CUDA call also stays behind in cudaGetLastError, where the caller's next check would
-/// blame it on something else. This takes ours back, and never one that was pending before.
-class pending_error_guard {
- public:
-  pending_error_guard() : was_clear_(cudaPeekAtLastError() == cudaSuccess) {}
-
-  /// For a call whose failure is sure to be reported. That failure has then replaced any earlier
-  /// error, so there is no need to ask for one first, which takes longer than a plan.
-  static pending_error_guard unconditional() { return pending_error_guard(true); }
-
-  cudaError_t operator()(cudaError_t code) const {
-    if (code != cudaSuccess && was_clear_) (void)cudaGetLastError();
-    return code;
-  }
-
- private:
-  explicit pending_error_guard(bool was_clear) : was_clear_(was_clear) {}
-
-  bool was_clear_;
-};
 
 /// Faults of running code. They poison the context, and every later call repeats them.
 inline bool is_sticky(cudaError_t code) {
@@ -45,11 +24,16 @@ inline bool is_sticky(cudaError_t code) {
     case cudaErrorInvalidPc:
     case cudaErrorLaunchFailure:
     case cudaErrorECCUncorrectable: return true;
-    default: return false;
+    default: break;
   }
+  // By number, since a driver may be newer than these headers: a contained exception, leaked tensor
+  // memory, a terminated MPS client, and an external device's error.
+  const int number = code;
+  return LAUNCHFIT_HAS_DRIVER_ERROR_CODES &&
+         (number == 226 || number == 721 || number == 810 || number == 911);
 }
 
-inline std::string describe_cuda_error(cudaError_t code) {
+LAUNCHFIT_COLD inline std::string describe_cuda_error(cudaError_t code) {
   return text({cudaGetErrorName(code), " (", cudaGetErrorString(code), ")"});
 }
 
@@ -57,18 +41,18 @@ inline std::string describe_cuda_error(cudaError_t code) {
 LAUNCHFIT_COLD inline status cuda_failure(const std::string& what, cudaError_t code) {
   const std::string cause = describe_cuda_error(code);
   if (is_sticky(code)) {
-    return {
+    return failure_of(
         reason::earlier_fault,
-        text({what, ":\nearlier work on this GPU faulted with ", cause,
-              ", and every CUDA call now fails.\nRun under compute-sanitizer to find that work."}),
-        code};
+        {what, ":\nearlier work on this GPU faulted with ", cause,
+         ", and every CUDA call now fails.\nRun under compute-sanitizer to find that work."},
+        code);
   }
   if (code == cudaErrorNoDevice || code == cudaErrorInsufficientDriver) {
-    return {reason::no_device,
-            text({what, ": no usable CUDA GPU or driver was found; the runtime says ", cause, "."}),
-            code};
+    return failure_of(
+        reason::no_device,
+        {what, ": no usable CUDA GPU or driver was found; the runtime says ", cause, "."}, code);
   }
-  return {reason::cuda_failure, text({what, ": ", cause, "."}), code};
+  return failure_of(reason::cuda_failure, {what, ": ", cause, "."}, code);
 }
 
 /// For an error from the launch call itself, which returns a kernel's own fault only when it waits.

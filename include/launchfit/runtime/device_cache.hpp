@@ -2,7 +2,7 @@
 #pragma once
 
 #include <atomic>
-#include <launchfit/model/profiles.hpp>
+#include <launchfit/planner/profiles.hpp>
 #include <launchfit/runtime/append_only_table.hpp>
 #include <launchfit/runtime/cuda_errors.hpp>
 #include <launchfit/runtime/environment.hpp>
@@ -24,6 +24,7 @@ struct device_entry {
   device_entry* next = nullptr;
   device_limits real;
   device_limits effective;  ///< `real`, narrowed by LAUNCHFIT_EMULATE.
+  std::int64_t memory_bytes = 0;
 };
 
 inline device_limits limits_from(const cudaDeviceProp& properties) {
@@ -77,11 +78,12 @@ LAUNCHFIT_COLD inline status read_device(device_entry& entry) {
   code = guarded(cudaGetDeviceProperties(&properties, index));
   if (code != cudaSuccess) return cuda_failure(what, code);
   entry.real = entry.effective = limits_from(properties);
+  entry.memory_bytes = static_cast<std::int64_t>(properties.totalGlobalMem);
 
   if (environment().emulate.empty()) return {};
-  const result<device_limits> emulated = try_profile(environment().emulate);
-  if (!emulated.ok()) return {emulated.code(), "LAUNCHFIT_EMULATE: " + emulated.message()};
-  entry.effective = emulate(*emulated, entry.real);
+  const profile_row* const profile = find_profile_row(environment().emulate);
+  if (profile == nullptr) return unknown_profile("LAUNCHFIT_EMULATE: ", environment().emulate);
+  entry.effective = emulate(limits_in(*profile), entry.real);
   return {};
 }
 
@@ -89,11 +91,11 @@ inline result<const device_entry*> find_device(int index) {
   static append_only_table<device_entry, 6> cache;
   if (const device_entry* const cached = cache.find({index})) return cached;
 
-  auto entry = std::make_unique<device_entry>();
-  entry->key = {index};
-  status outcome = read_device(*entry);
+  device_entry entry;
+  entry.key = {index};
+  status outcome = read_device(entry);
   if (!outcome.ok()) return outcome;
-  return cache.insert(std::move(entry));
+  return cache.insert(new device_entry(entry));
 }
 
 LAUNCHFIT_COLD inline status no_current_device(cudaError_t code) {
@@ -108,36 +110,6 @@ inline result<const device_entry*> find_current_device() {
   return find_device(index);
 }
 
-inline result<device_limits> effective_limits(const result<const device_entry*>& found) {
-  if (!found.ok()) return status(found);
-  return found.value()->effective;
-}
-
 LAUNCHFIT_END_RUNTIME
 }  // namespace detail
-
-LAUNCHFIT_BEGIN_RUNTIME
-
-/// The current GPU's limits; under LAUNCHFIT_EMULATE, narrowed to that profile.
-LAUNCHFIT_NODISCARD inline result<device_limits> try_device() {
-  return detail::effective_limits(detail::find_current_device());
-}
-
-/// The same for any GPU, without making it current.
-LAUNCHFIT_NODISCARD inline result<device_limits> try_device(int index) {
-  return detail::effective_limits(detail::find_device(index));
-}
-
-#if LAUNCHFIT_HAS_EXCEPTIONS
-/// The reference stays valid for the life of the process.
-inline const device_limits& device() {
-  return detail::value_or_throw(detail::find_current_device())->effective;
-}
-
-inline const device_limits& device(int index) {
-  return detail::value_or_throw(detail::find_device(index))->effective;
-}
-#endif
-
-LAUNCHFIT_END_RUNTIME
 LAUNCHFIT_END_NAMESPACE

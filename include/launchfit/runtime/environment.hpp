@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdlib>
+#include <cstring>
 #include <launchfit/runtime/config.hpp>
 #include <string>
 
@@ -17,9 +18,9 @@ struct settings {
 };
 
 /// Unset, empty and "0" all read as empty.
-inline std::string read_variable(const char* name) {
+LAUNCHFIT_COLD inline std::string read_variable(const char* name) {
   const char* const value = std::getenv(name);
-  return value == nullptr || std::string(value) == "0" ? "" : value;
+  return value == nullptr || std::strcmp(value, "0") == 0 ? "" : value;
 }
 
 LAUNCHFIT_COLD inline const settings& environment() {

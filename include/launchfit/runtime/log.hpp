@@ -3,7 +3,7 @@
 
 #include <atomic>
 #include <cstdio>
-#include <launchfit/model/explain.hpp>
+#include <launchfit/planner/explain.hpp>
 #include <launchfit/runtime/append_only_table.hpp>
 #include <launchfit/runtime/config.hpp>
 
@@ -35,7 +35,8 @@ struct plan_key {
 
 struct logged_plan {
   plan_key key;
-  logged_plan* next;
+  logged_plan* next = nullptr;
+  std::atomic<bool> is_printed{false};
 };
 
 LAUNCHFIT_COLD inline void log_plan(const launch_plan& plan) {
@@ -44,15 +45,13 @@ LAUNCHFIT_COLD inline void log_plan(const launch_plan& plan) {
 
   const plan_key key{plan.owner, plan.grid, plan.block, plan.shared_bytes, plan.modes};
   if (plan.empty() || count.load() >= most_logged_plans || seen.find(key) != nullptr) return;
-  auto entry = std::make_unique<logged_plan>(logged_plan{key, nullptr});
-  const logged_plan* const ours = entry.get();
-  if (seen.insert(std::move(entry)) != ours) return;
+  if (seen.insert(new logged_plan{key})->is_printed.exchange(true)) return;
 
   std::string line =
       text({"launchfit: ", summarise(plan), " ", plan.kernel.registers, " registers, occupancy ",
             occupancy_percent(plan), "%, limited by ", limiting_resources(plan), ".\n"});
   if (++count == most_logged_plans) {
-    line += text({"launchfit: ", most_logged_plans, " plans were logged; later ones are not.\n"});
+    append(line, {"launchfit: ", most_logged_plans, " plans were logged; later ones are not.\n"});
   }
   (void)std::fputs(line.c_str(), stderr);
 }

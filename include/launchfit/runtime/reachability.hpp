@@ -34,7 +34,7 @@ inline bool host_can_read(const void* pointer) {
 #endif
 }
 
-inline reach reach_of(const void* pointer, int device) {
+LAUNCHFIT_COLD inline reach reach_of(const void* pointer, int device) {
   if (pointer == nullptr) return {reach::reachable};
   const pending_error_guard guarded;
   cudaPointerAttributes attributes{};

@@ -1,93 +1,28 @@
-// Hands a launch to the driver. Nothing here is a template, so all kernels share one copy.
+// A launch, from the call to the driver:
+//
+//   submit       finds what is known of the kernel on this GPU     kernel_cache.hpp
+//   shape_for    has the planner choose a grid and a block         planner/choose.hpp
+//   prepare      words a refusal, or opts in to shared memory
+//   enqueue      calls CUDA                                        kernel_calls.hpp
+//
+// A plan takes the same steps but the last, and first_fit takes them for each variant in turn.
 #pragma once
 
+#include <launchfit/planner/plan.hpp>
+#include <launchfit/runtime/boundary.hpp>
 #include <launchfit/runtime/checked_launch.hpp>
-#include <launchfit/runtime/plan.hpp>
+#include <launchfit/runtime/driver_answers.hpp>
+#include <launchfit/runtime/failures.hpp>
+#include <launchfit/runtime/log.hpp>
+#include <launchfit/tuning/lookup.hpp>
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
 LAUNCHFIT_BEGIN_RUNTIME
 
-/// cudaDeviceReset, or the program's own cudaFuncSetAttribute, can lower a limit that we cached.
-/// Asking before each launch would cost 230 ns, so this asks after a failure.
-LAUNCHFIT_COLD inline bool restore_shared_limit(kernel_entry& entry, std::int64_t bytes) {
-  if (entry.key.fingerprint != 0) return false;  // A loaded kernel's limit was read just now.
-  cudaFuncAttributes attributes{};
-  if (cudaFuncGetAttributes(&attributes, entry.key.kernel) != cudaSuccess) return false;
-  return attributes.maxDynamicSharedSizeBytes >= bytes || raise_shared_limit(entry) == cudaSuccess;
-}
-
-/// Retries once in the same shape, if the limit was the cause: a launch never falls back to
-/// another.
-LAUNCHFIT_COLD inline status after_rejection(kernel_entry& entry, const request& work,
-                                             const launch_config& config, void** arguments,
-                                             const pending_error_guard& guarded, cudaError_t code) {
-  if (code == cudaErrorInvalidValue && config.shared_bytes > 0 &&
-      restore_shared_limit(entry, static_cast<std::int64_t>(config.shared_bytes))) {
-    guarded(code);
-    code = entry.calls.launch(entry.key.kernel, config, arguments);
-  }
-  if (guarded(code) == cudaSuccess) return {};
-  return launch_failure(
-      text({kernel_name(entry.fit, work), " did not launch as ",
-            shape_text(config.grid, config.block), " on ", describe(entry.fit.gpu)}),
-      code);
-}
-
-inline status enqueue(kernel_entry& entry, const request& work, const decision& shape,
-                      cudaStream_t stream, void** arguments) {
-  const launch_config config{shape.grid, shape.block, static_cast<std::size_t>(shape.shared_bytes),
-                             stream, work.modes};
-  const bool may_retry = config.shared_bytes > 0;
-  const auto guarded = may_retry ? pending_error_guard() : pending_error_guard::unconditional();
-  const cudaError_t code = entry.calls.launch(entry.key.kernel, config, arguments);
-  return code == cudaSuccess ? status()
-                             : after_rejection(entry, work, config, arguments, guarded, code);
-}
-
-LAUNCHFIT_COLD inline status enqueue_checked(kernel_entry& entry, const request& work,
-                                             decision shape, cudaStream_t stream,
-                                             launch_arguments arguments) {
-  const launch_plan plan = make_live_plan(entry, work, shape);
-  status outcome = check_before_launch(plan, stream, arguments);
-  if (outcome.ok()) outcome = enqueue(entry, work, shape, stream, arguments.addresses);
-  return outcome.ok() ? check_after_launch(plan, stream) : outcome;
-}
-
-LAUNCHFIT_FLATTEN inline status submit_to(kernel_entry& entry, const request& work,
-                                          cudaStream_t stream, launch_arguments arguments) {
-  status failure;
-  const decision shape = decide_in_stream(entry, work, stream);
-  if (!prepare(entry, work, shape, failure) || work.empty()) return failure;
-  if (entry.watched && environment().check)
-    return enqueue_checked(entry, work, shape, stream, arguments);
-  return enqueue(entry, work, shape, stream, arguments.addresses);
-}
-
-LAUNCHFIT_FLATTEN inline status submit_work(any_kernel kernel, const work& what,
-                                            cudaStream_t stream, launch_arguments arguments) {
-  const request& work = request_of(what);
-  status failure;
-  if (work.empty() && work.mistake == nullptr) return failure;
-  kernel_entry* const entry = kernel.find(work.name, failure);
-  if (entry == nullptr) return failure;
-  if (takes_shortcut(*entry, work)) {
-    const decision shape = try_shortcut(*entry, work);
-    if (!shape.refused) return enqueue(*entry, work, shape, stream, arguments.addresses);
-  }
-  return submit_to(*entry, work, stream, arguments);
-}
-
-LAUNCHFIT_COLD inline status foreign_plan(const kernel_entry& entry, const launch_plan& plan) {
-  const plan_owner& owner = plan.owner;
-  const std::string origin =
-      owner.kernel == nullptr ? "it was not made for a kernel on a live GPU"
-      : owner.kernel != entry.key.kernel || owner.device == entry.key.device
-          ? text({"it was made for another kernel, ", plan.name})
-          : text({"it was made for GPU ", owner.device, ", ", describe(plan.gpu), ", and GPU ",
-                  entry.key.device, " is current"});
-  return {reason::foreign_plan, text({entry.name, " cannot launch with this plan:\n", origin,
-                                      ".\nPlan this kernel while this GPU is current."})};
+inline launch_plan make_live_plan(const kernel_entry& entry, const launch_request& request,
+                                  const decision& shape) {
+  return make_plan(entry.fit, request, shape, entry.key);
 }
 
 /// That shape as work. A plan's fields are open to change, so it is checked like any other.
@@ -97,52 +32,206 @@ inline work work_of(const launch_plan& plan) {
   return work_access::with_modes(shape.named(plan.name), plan.modes);
 }
 
-inline status submit_plan(any_kernel kernel, const launch_plan& plan, cudaStream_t stream,
-                          launch_arguments arguments) {
+/// Before it refuses, it makes sure that `entry` still describes the kernel, and may replace it.
+// NOLINTNEXTLINE(misc-no-recursion): once, unless the kernel is replaced again meanwhile.
+inline decision shape_for(kernel_entry*& entry, const launch_request& request,
+                          cudaStream_t stream) {
+  const live_answers driver(*entry, stream);
+  const tuning_entry* const tuned = entry->tuned ? find_tuned(*entry, request) : nullptr;
+  const decision shape =
+      choose_shape(entry->fit, request, &driver, tuned != nullptr ? &tuned->choice : nullptr);
+  if (tuned != nullptr && !shape.is_tuned && !shape.refused) warn_of_unusable(*tuned);
+  const bool may_be_outdated =
+      shape.refused && entry->is_loaded() && entry->fit.kernel.required_block.x != 0;
+  return may_be_outdated && reread_required_block(entry) ? shape_for(entry, request, stream)
+                                                         : shape;
+}
+
+LAUNCHFIT_NOINLINE inline bool prepare_in_full(kernel_entry& entry, const launch_request& request,
+                                               const decision& shape, status& failure) {
+  if (shape.refused) {
+    failure = refusal(entry.fit, request, shape);
+    return false;
+  }
+  if (const char* const problem = problem_with_attributes(request.modes)) {
+    failure = unusable_attributes(entry, request, problem);
+    return false;
+  }
+  const cudaError_t code = allow_shared(entry, shape.shared_bytes);
+  if (code != cudaSuccess) {
+    failure = opt_in_failure(entry, request, shape.shared_bytes, code);
+    return false;
+  }
+  if (entry.logged) log_plan(make_live_plan(entry, request, shape));
+  return true;
+}
+
+/// Makes the driver ready for a shape, or sets `failure`. Plans pass through here as launches do,
+/// so a plan's shape also works in <<<>>>.
+inline bool prepare(kernel_entry& entry, const launch_request& request, const decision& shape,
+                    status& failure) {
+  const bool is_ready = request.plain && !shape.refused && !entry.logged;
+  return is_ready || prepare_in_full(entry, request, shape, failure);
+}
+
+inline launch_config config_of(const kernel_entry& entry, const launch_request& request,
+                               const decision& shape, cudaStream_t stream) {
+  launch_config config{shape.grid, shape.block, static_cast<std::size_t>(shape.shared_bytes),
+                       stream, request.modes};
+  if (entry.grid_counts_clusters) {
+    const dims& cluster = entry.fit.kernel.cluster;
+    config.grid = {shape.grid.x / cluster.x, shape.grid.y / cluster.y, shape.grid.z / cluster.z};
+  }
+  return config;
+}
+
+/// cudaDeviceReset, or the program's own cudaFuncSetAttribute, can lower a limit that we cached.
+/// Asking before each launch would cost 230 ns, so this asks after a failure, and tries once more.
+LAUNCHFIT_NOINLINE inline cudaError_t enqueue_with_shared(kernel_entry& entry,
+                                                          const launch_config& config,
+                                                          void** arguments) {
+  const pending_error_guard guarded;
+  const cudaError_t code = guarded(entry.calls.launch(entry.key.kernel, config, arguments));
+  if (code != cudaErrorInvalidValue || !restore_shared_limit(entry, config.shared_bytes))
+    return code;
+  return guarded(entry.calls.launch(entry.key.kernel, config, arguments));
+}
+
+inline cudaError_t enqueue(kernel_entry& entry, const launch_config& config, void** arguments) {
+  if (config.shared_bytes != 0) return enqueue_with_shared(entry, config, arguments);
+  return pending_error_guard::unconditional()(
+      entry.calls.launch(entry.key.kernel, config, arguments));
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as `shape_for`.
+LAUNCHFIT_NOINLINE inline status submit_to(kernel_entry* entry, const launch_request& request,
+                                           cudaStream_t stream, const launch_arguments& arguments) {
+  status outcome;
+  const decision shape = shape_for(entry, request, stream);
+  if (!prepare(*entry, request, shape, outcome) || request.empty()) return outcome;
+  if (entry->checked && !check_before_launch(*entry, request, stream, arguments, outcome))
+    return outcome;
+
+  const cudaError_t code =
+      enqueue(*entry, config_of(*entry, request, shape, stream), arguments.addresses);
+  if (code == cudaSuccess) {
+    if (entry->checked) check_after_launch(*entry, request, shape, stream, outcome);
+  } else if (code == cudaErrorInvalidValue && reread_required_block(entry)) {
+    outcome = submit_to(entry, request, stream, arguments);
+  } else {
+    outcome = rejection(*entry, request, shape, code);
+  }
+  return outcome;
+}
+
+LAUNCHFIT_NOINLINE inline status submit_plan(any_kernel kernel, const launch_plan& plan,
+                                             cudaStream_t stream,
+                                             const launch_arguments& arguments) {
   status failure;
-  kernel_entry* const entry = kernel.find(nullptr, failure);
+  kernel_entry* const entry = find_kernel(kernel, nullptr, failure);
   if (entry == nullptr) return failure;
   if (!(plan.owner == entry->key)) return foreign_plan(*entry, plan);
-  return submit_to(*entry, request_of(work_of(plan)), stream, arguments);
+  return submit_to(entry, request_of(work_of(plan)), stream, arguments);
 }
 
-/// A launch's second argument.
-class work_or_plan {
- public:
-  work_or_plan(const work& what) : work_(&what) {}
-  work_or_plan(const launch_plan& plan) : plan_(&plan) {}
+/// The first variant that fits, from the one at `start` on. If none does, -1 and no `failure`.
+inline int first_that_fits(const variant_list& variants, int start, cudaStream_t stream,
+                           launch_plan& plan, status& failure) {
+  for (int index = start; index < variants.size(); ++index) {
+    const launch_request& request = variants[index].request;
+    kernel_entry* entry = find_kernel(variants[index].kernel, request.name, failure);
+    if (failure.code() == reason::no_kernel_code) failure = {};
+    if (!failure.ok()) return -1;
+    if (entry == nullptr) continue;
 
-  template <class Other>
-  work_or_plan(const Other& /*other*/) {
-    static_assert(sizeof(Other) == 0,
-                  "launchfit: the second argument is a work, such as cover(n), or a launch_plan");
+    const decision shape = shape_for(entry, request, stream);
+    if (shape.refused && shape.refused.kind != obstacle::mistake) continue;
+    if (!prepare(*entry, request, shape, failure)) return -1;
+    plan = make_live_plan(*entry, request, shape);
+    return index;
   }
-
-  const char* given_name() const {
-    return work_ != nullptr ? request_of(*work_).name : plan_->name;
-  }
-
-  status submit(any_kernel kernel, cudaStream_t stream, launch_arguments arguments) const {
-    return work_ != nullptr ? submit_work(kernel, *work_, stream, arguments)
-                            : submit_plan(kernel, *plan_, stream, arguments);
-  }
-
- private:
-  const work* work_ = nullptr;
-  const launch_plan* plan_ = nullptr;
-};
-
-LAUNCHFIT_COLD inline status refuse_argument(const void* kernel, const char* name,
-                                             const lossy_argument& lossy) {
-  status ignored;
-  const kernel_entry* const entry =
-      name == nullptr ? find_compiled_kernel(kernel, name, ignored) : nullptr;
-  const std::string who = name != nullptr    ? name
-                          : entry != nullptr ? entry->name
-                                             : name_by_address(kernel);
-  return {reason::invalid_argument, text({who, " cannot launch:\n", lossy.describe(),
-                                          "\nWiden the parameter, or split the work."})};
+  return -1;
 }
+
+/// Runs only once every variant has failed, so that passing one over builds no message.
+LAUNCHFIT_COLD inline status no_variant_fits(const variant_list& variants, cudaStream_t stream) {
+  std::string message = variants.size() == 0 ? "first_fit has no variants." : "No variant fits.";
+  for (int index = 0; index < variants.size(); ++index) {
+    const launch_request& request = variants[index].request;
+    status why;
+    kernel_entry* entry = find_kernel(variants[index].kernel, request.name, why);
+    if (entry != nullptr) {
+      const decision shape = shape_for(entry, request, stream);
+      why = refusal(entry->fit, request, shape);
+    }
+    append(message, {"\nVariant ", index, ": ", why.message()});
+  }
+  return {reason::no_variant, std::move(message)};
+}
+
+#ifdef LAUNCHFIT_DEFINE_API
+LAUNCHFIT_API status submit(any_kernel kernel, work_or_plan shape, cudaStream_t stream,
+                            const launch_arguments& arguments) {
+  if (arguments.lossy != nullptr) {
+    const launch_plan* const plan = shape.as_plan();
+    const char* const name = plan != nullptr ? plan->name : request_of(*shape.as_work()).name;
+    return refuse_argument(kernel, name, *arguments.lossy);
+  }
+  if (shape.as_plan() != nullptr) return submit_plan(kernel, *shape.as_plan(), stream, arguments);
+
+  const launch_request& request = request_of(*shape.as_work());
+  status failure;
+  if (request.empty() && request.mistake == nullptr) return failure;
+  kernel_entry* const entry = find_kernel(kernel, request.name, failure);
+  if (entry == nullptr) return failure;
+  return submit_to(entry, request, stream, arguments);
+}
+
+LAUNCHFIT_API launch_plan plan_launch(any_kernel kernel, const work& what, cudaStream_t stream,
+                                      status& failure) {
+  const launch_request& request = request_of(what);
+  kernel_entry* entry = find_kernel(kernel, request.name, failure);
+  if (entry == nullptr) return {};
+  const decision shape = shape_for(entry, request, stream);
+  if (!prepare(*entry, request, shape, failure)) return {};
+  return make_live_plan(*entry, request, shape);
+}
+
+LAUNCHFIT_API int choose_variant(const variant_list& variants, cudaStream_t stream,
+                                 launch_plan& plan, status& failure) {
+  if (const tuning_entry* const tuned = find_tuned_variant(variants)) {
+    const int favourite = tuned->choice.variant;
+    if (favourite >= 0 && first_that_fits(variants, favourite, stream, plan, failure) == favourite)
+      return favourite;
+    warn_of_unusable(*tuned);
+    failure = {};
+  }
+  const int index = first_that_fits(variants, 0, stream, plan, failure);
+  if (index < 0 && failure.ok()) failure = no_variant_fits(variants, stream);
+  return index;
+}
+
+LAUNCHFIT_API result<int> largest_block_of(any_kernel kernel) {
+  status failure;
+  const kernel_entry* const entry = find_kernel(kernel, nullptr, failure);
+  if (entry == nullptr) return failure;
+  return largest_block(entry->fit);
+}
+
+LAUNCHFIT_API result<kernel_resources> resources_of(any_kernel kernel) {
+  status failure;
+  const kernel_entry* const entry = find_kernel(kernel, nullptr, failure);
+  if (entry == nullptr) return failure;
+  return entry->fit.kernel;
+}
+
+LAUNCHFIT_API result<const device_limits*> limits_of(const int* index) {
+  const result<const device_entry*> found =
+      index != nullptr ? find_device(*index) : find_current_device();
+  if (!found.ok()) return status(found);
+  return &found.value()->effective;
+}
+#endif
 
 LAUNCHFIT_END_RUNTIME
 }  // namespace detail

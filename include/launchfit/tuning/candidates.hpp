@@ -1,7 +1,7 @@
 // The shapes that `tune` times.
 #pragma once
 
-#include <launchfit/model/tuned_choice.hpp>
+#include <launchfit/planner/choose.hpp>
 #include <vector>
 
 LAUNCHFIT_BEGIN_NAMESPACE
@@ -15,23 +15,23 @@ struct candidate {
 /// The policy's shape and then every other permitted block that fits. Strided work gets each with a
 /// thread per item, and with grids in steps of a half or a third, from half a block per SM to 256
 /// waves. Empty if nothing fits.
-inline std::vector<candidate> candidates_for(const kernel_fit& fit, const request& work,
-                                             const stream_capacity* stream) {
-  const decision untuned = decide(fit, work, stream);
+inline std::vector<candidate> candidates_for(const kernel_fit& fit, const launch_request& request,
+                                             const driver_answers* driver) {
+  const decision untuned = choose_shape(fit, request, driver);
   if (untuned.refused) return {};
-  const bool strided = work.kind == work_kind::strided;
-  const decision whole = try_choice(fit, work, stream, {untuned.block});
+  const bool strided = request.kind == work_kind::strided;
+  const decision whole = shape_with_block(fit, request, driver, untuned.block, any_blocks);
   const bool trimmed = strided && whole.grid != untuned.grid;
   std::vector<candidate> all{
       {{untuned.block, trimmed ? untuned.grid.count() : any_blocks}, untuned}};
 
   const auto add_block = [&](const extents& block) {
-    const decision largest = try_choice(fit, work, stream, {narrow(block)});
+    const decision largest = shape_with_block(fit, request, driver, block, any_blocks);
     if (largest.refused) return;
     dims last_grid{0, 0, 0};
     const auto add = [&](std::int64_t most_blocks) {
       const tuned_choice choice{largest.block, most_blocks};
-      const decision shape = try_choice(fit, work, stream, choice);
+      const decision shape = shape_with_block(fit, request, driver, block, most_blocks);
       const bool is_untuned = shape.block == untuned.block && shape.grid == untuned.grid;
       if (!shape.refused && !is_untuned && shape.grid != last_grid) all.push_back({choice, shape});
       last_grid = shape.grid;
@@ -44,7 +44,7 @@ inline std::vector<candidate> candidates_for(const kernel_fit& fit, const reques
       }
     }
   };
-  for_each_permitted_block(fit, work, add_block);
+  for_each_permitted_block(fit, request, add_block);
   return all;
 }
 

@@ -2,13 +2,13 @@
 #pragma once
 
 #include <cmath>
-#include <launchfit/runtime/checked_launch.hpp>
+#include <launchfit/runtime/submit.hpp>
 #include <launchfit/tuning/file.hpp>
 #include <launchfit/tuning/race.hpp>
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
-LAUNCHFIT_BEGIN_RUNTIME
+LAUNCHFIT_BEGIN_MODE
 
 /// A line of the file, and what launches look it up by.
 struct tuning_record {
@@ -44,7 +44,7 @@ inline status store_winner(const std::string& path, const contestant& winner,
   entries.reserve(winner.records.size());
   for (const tuning_record& record : winner.records) {
     const std::string which = record.choice.variant < 0 ? "" : escaped(winner.plan.name) + ", ";
-    entries.push_back({escaped(record.key), record.choice, which + remark});
+    entries.push_back({escaped_key(record.key), record.choice, which + remark});
   }
   status stored = store_entries(path, entries);
   if (stored.ok() && has_tuning_file() && is_same_file(path, environment().tuning_file)) {
@@ -85,6 +85,6 @@ inline result<tuning_result> hold_contest(const std::vector<contestant>& field,
   return outcome;
 }
 
-LAUNCHFIT_END_RUNTIME
+LAUNCHFIT_END_MODE
 }  // namespace detail
 LAUNCHFIT_END_NAMESPACE

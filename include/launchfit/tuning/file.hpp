@@ -8,11 +8,13 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <launchfit/runtime/tuning_store.hpp>
+#include <launchfit/runtime/config.hpp>
+#include <launchfit/tuning/contents.hpp>
+#include <memory>
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
-LAUNCHFIT_BEGIN_RUNTIME
+LAUNCHFIT_BEGIN_MODE
 
 /// The file's text with these entries in the place of any with their keys. Every other line stays,
 /// whether or not it can be read.
@@ -115,6 +117,6 @@ inline bool is_same_file(const std::string& path, const std::string& other) {
                            one.st_dev == two.st_dev && one.st_ino == two.st_ino);
 }
 
-LAUNCHFIT_END_RUNTIME
+LAUNCHFIT_END_MODE
 }  // namespace detail
 LAUNCHFIT_END_NAMESPACE

@@ -11,7 +11,7 @@
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
-LAUNCHFIT_BEGIN_RUNTIME
+LAUNCHFIT_BEGIN_MODE
 
 class race {
  public:
@@ -81,6 +81,6 @@ class race {
   int calls_ = 1;
 };
 
-LAUNCHFIT_END_RUNTIME
+LAUNCHFIT_END_MODE
 }  // namespace detail
 LAUNCHFIT_END_NAMESPACE

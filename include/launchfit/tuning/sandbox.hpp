@@ -10,7 +10,7 @@
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
-LAUNCHFIT_BEGIN_RUNTIME
+LAUNCHFIT_BEGIN_MODE
 
 /// A buffer as the kernel sees it.
 class guarded_buffer {
@@ -98,7 +98,7 @@ struct finding {
 
 class sandbox {
  public:
-  sandbox(any_kernel kernel, cudaStream_t stream, launch_arguments arguments)
+  sandbox(any_kernel kernel, cudaStream_t stream, const launch_arguments& arguments)
       : kernel_(kernel), stream_(stream), arguments_(arguments) {}
 
   /// Takes the buffers' contents, and points the arguments at the copies.
@@ -122,7 +122,7 @@ class sandbox {
   /// The first run's result is the one that the later ones must give.
   finding run(const work& shape) {
     status outcome = reset();
-    if (outcome.ok()) outcome = submit_work(kernel_, shape, stream_, arguments_);
+    if (outcome.ok()) outcome = submit(kernel_, shape, stream_, arguments_);
     if (!outcome.ok() && outcome.code() != reason::kernel_fault) return {finding::not_run, outcome};
     const cudaError_t code =
         outcome.ok() ? wait_for(stream_) : static_cast<cudaError_t>(outcome.cuda_error());
@@ -195,6 +195,6 @@ class sandbox {
   int runs_ = 0;
 };
 
-LAUNCHFIT_END_RUNTIME
+LAUNCHFIT_END_MODE
 }  // namespace detail
 LAUNCHFIT_END_NAMESPACE

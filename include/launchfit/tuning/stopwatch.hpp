@@ -10,7 +10,7 @@
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
-LAUNCHFIT_BEGIN_RUNTIME
+LAUNCHFIT_BEGIN_MODE
 
 /// Holds a stream while it lives, so that what is queued meanwhile then runs back to back. It gives
 /// way by itself after a moment, since the queueing may be waiting for the stream.
@@ -82,6 +82,6 @@ class stopwatch {
   cudaEvent_t stop_ = nullptr;
 };
 
-LAUNCHFIT_END_RUNTIME
+LAUNCHFIT_END_MODE
 }  // namespace detail
 LAUNCHFIT_END_NAMESPACE

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <algorithm>
-#include <launchfit/model/planner.hpp>
+#include <launchfit/planner/choose.hpp>
 #include <tuple>
 #include <vector>
 
@@ -18,30 +18,38 @@ struct trial {
     larger_block,
     other_layout,
     warp_multiple,
-    small_grid
+    small_grid,
+    smaller_split
   };
 
   kind_type kind;
   decision shape;
 };
 
-/// Every permitted block that fits, mildest first. Strided work gets a thread per item if it can.
-inline std::vector<decision> fitting_shapes(const kernel_fit& fit, const request& work,
-                                            const stream_capacity* stream) {
-  request covering = work;
-  if (work.kind == work_kind::strided) covering.kind = work_kind::cover;
+/// The threads on the axes that the planner chooses.
+inline int chosen_threads(const launch_request& request, dims block) {
+  return static_cast<int>(larger<std::int64_t>(block.count() / fixed_threads(request.block), 1));
+}
+
+/// Every permitted block that fits, mildest first: the smallest, or for a split the largest.
+/// Strided work gets a thread per item if it can.
+inline std::vector<decision> fitting_shapes(const kernel_fit& fit, const launch_request& request,
+                                            const driver_answers* driver) {
+  launch_request covering = request;
+  if (request.kind == work_kind::strided) covering.kind = work_kind::cover;
   std::vector<decision> shapes;
   const auto add = [&](const extents& block) {
-    decision shape = try_block(fit, covering, block, stream);
-    if (shape.refused) shape = try_block(fit, work, block, stream);
+    decision shape = shape_with_block(fit, covering, driver, block);
+    if (shape.refused) shape = shape_with_block(fit, request, driver, block);
     if (!shape.refused) shapes.push_back(shape);
   };
-  for_each_permitted_block(fit, work, add);
+  for_each_permitted_block(fit, request, add);
 
   const auto rank = [&](const decision& shape) {
     const dims block = shape.block;
-    const auto chosen = static_cast<int>(block.count() / larger<std::int64_t>(work.block.x, 1));
-    return std::make_tuple(!is_power_of_two(chosen), block.count(), block.z, block.y);
+    const bool is_split = request.kind == work_kind::split;
+    return std::make_tuple(!is_split && !is_power_of_two(chosen_threads(request, block)),
+                           is_split ? -block.count() : block.count(), block.z, block.y);
   };
   std::sort(shapes.begin(), shapes.end(),
             [&](const decision& a, const decision& b) { return rank(a) < rank(b); });
@@ -57,12 +65,12 @@ decision resized(decision shape, const launch_modes& modes, int axis, Resize res
   return shape;
 }
 
-inline std::vector<trial> trials_for(const kernel_fit& fit, const request& work,
-                                     const stream_capacity* stream) {
-  const std::vector<decision> shapes = fitting_shapes(fit, work, stream);
+inline std::vector<trial> trials_for(const kernel_fit& fit, const launch_request& request,
+                                     const driver_answers* driver) {
+  const std::vector<decision> shapes = fitting_shapes(fit, request, driver);
   if (shapes.empty()) return {};
   const decision& mildest = shapes.front();
-  const launch_modes modes = modes_of(fit, work);
+  const launch_modes modes = modes_of(fit, request);
   std::vector<trial> trials{{trial::first, mildest}, {trial::repeat, mildest}};
   const auto add_grid = [&](trial::kind_type kind, const decision& shape) {
     if (shape.grid != trials.back().shape.grid || shape.block != trials.back().shape.block)
@@ -70,22 +78,22 @@ inline std::vector<trial> trials_for(const kernel_fit& fit, const request& work,
   };
 
   // A count that every block divides would hide a missing bounds check.
-  for (int axis = 0; work.counts_items_on(axis); ++axis) {
+  for (int axis = 0; request.counts_items_on(axis); ++axis) {
     add_grid(trial::spare_blocks,
              resized(mildest, modes, axis, [](unsigned all) { return all + 1; }));
   }
   for (std::size_t i = 1; i < shapes.size(); ++i) {
     const std::int64_t threads = shapes[i].block.count();
-    const bool doubled =
-        is_power_of_two(static_cast<int>(threads / larger<std::int64_t>(work.block.x, 1)));
+    const bool doubled = is_power_of_two(chosen_threads(request, shapes[i].block));
     const bool larger_block = threads > shapes[i - 1].block.count();
-    trials.push_back({!doubled       ? trial::warp_multiple
-                      : larger_block ? trial::larger_block
-                                     : trial::other_layout,
+    trials.push_back({request.kind == work_kind::split ? trial::smaller_split
+                      : !doubled                       ? trial::warp_multiple
+                      : larger_block                   ? trial::larger_block
+                                                       : trial::other_layout,
                       shapes[i]});
   }
   // One block short comes first: a loop that goes astray then stays within the guards.
-  for (int axis = 0; may_shrink(work, axis); ++axis) {
+  for (int axis = 0; may_shrink(request, axis); ++axis) {
     add_grid(trial::small_grid,
              resized(mildest, modes, axis, [](unsigned all) { return all - 1; }));
     for (const unsigned few : {3U, 1U}) {

@@ -7,7 +7,7 @@
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
-LAUNCHFIT_BEGIN_RUNTIME
+LAUNCHFIT_BEGIN_MODE
 
 inline status check_buffers(const std::vector<buffer>& buffers) {
   const auto refuse = [](std::size_t index, const char* problem) {
@@ -32,9 +32,9 @@ inline status check_buffers(const std::vector<buffer>& buffers) {
 }
 
 /// `passed` is the last block that gave the first one's result.
-inline std::string advice_for(const request& work, trial::kind_type tried, finding::kind_type found,
-                              dims passed) {
-  const bool may_lack_bounds = work.counts_items_on(0) && found != finding::different;
+inline std::string advice_for(const launch_request& request, trial::kind_type tried,
+                              finding::kind_type found, dims passed) {
+  const bool may_lack_bounds = request.counts_items_on(0) && found != finding::different;
   switch (tried) {
     case trial::first:
       return may_lack_bounds ? "It may lack a bounds check: add one, or declare exact(). If it "
@@ -58,21 +58,26 @@ inline std::string advice_for(const request& work, trial::kind_type tried, findi
                    ", so it assumes the block's layout: declare .block_x() or .block()."});
     case trial::warp_multiple:
       return "It needs a power of two, as a halving reduction does: drop .any_warp_multiple().";
+    case trial::smaller_split:
+      return text(
+          {"The same threads worked in blocks of ", passed,
+           ", so it depends on its block: through shared memory, a barrier, or threadIdx or "
+           "blockIdx on its own. Declare exact(), or split only the other axes."});
     case trial::small_grid: break;
   }
   return "It needs a thread per item, as a loop that advances a pointer does: declare cover(), not "
          "strided().";
 }
 
-inline result<int> run_trials(kernel_entry& entry, const request& work, cudaStream_t stream,
-                              sandbox& box) {
-  const live_capacity capacity(entry, stream);
-  const std::vector<trial> trials = trials_for(entry.fit, work, &capacity);
+inline result<int> run_trials(kernel_entry& entry, const launch_request& request,
+                              cudaStream_t stream, sandbox& box) {
+  const live_answers driver(entry, stream);
+  const std::vector<trial> trials = trials_for(entry.fit, request, &driver);
   int runs = 0;
   dims passed;
   for (const trial& next : trials) {
-    const launchfit::work shape = work_of(make_live_plan(entry, work, next.shape));
-    if (decide(entry.fit, request_of(shape), &capacity).refused)
+    const launchfit::work shape = work_of(make_live_plan(entry, request, next.shape));
+    if (choose_shape(entry.fit, request_of(shape), &driver).refused)
       continue;  // No room for spare blocks.
 
     const finding found = box.run(shape);
@@ -81,14 +86,14 @@ inline result<int> run_trials(kernel_entry& entry, const request& work, cudaStre
       return status(
           reason::wrong_work,
           text(
-              {kernel_name(entry.fit, work), " is wrong as ",
+              {kernel_name(entry.fit, request), " is wrong as ",
                shape_text(next.shape.grid, next.shape.block), " on ", describe(entry.fit.gpu),
                ":\n", found.detail.message(),
                found.kind == finding::different
                    ? " as with " + shape_text(trials.front().shape.grid, trials.front().shape.block)
                    : "",
                found.kind == finding::fault ? ", which ends this process's use of the GPU" : "",
-               ".\n", advice_for(work, next.kind, found.kind, passed)}),
+               ".\n", advice_for(request, next.kind, found.kind, passed)}),
           found.detail.cuda_error());
     }
     passed = next.shape.block;
@@ -96,14 +101,16 @@ inline result<int> run_trials(kernel_entry& entry, const request& work, cudaStre
   }
   if (runs > 1) return runs;
   return status(reason::invalid_argument,
-                text({"verify: ", kernel_name(entry.fit, work),
+                text({"verify: ", kernel_name(entry.fit, request),
                       " changed none of the buffers, so there is nothing to compare.\n"
                       "List its outputs, and start them with something other than the result."}));
 }
 
 inline result<int> verify_work(any_kernel kernel, const work& what,
                                const std::vector<buffer>& buffers, cudaStream_t stream,
-                               launch_arguments arguments) {
+                               const launch_arguments& arguments) {
+  if (arguments.lossy != nullptr)
+    return refuse_argument(kernel, request_of(what).name, *arguments.lossy);
   status outcome = check_buffers(buffers);
   if (!outcome.ok()) return outcome;
   const result<launch_plan> plan = try_plan(kernel, what, stream);
@@ -113,7 +120,7 @@ inline result<int> verify_work(any_kernel kernel, const work& what,
                                                 ? "verify: the work has no items."
                                                 : "verify: the stream is being captured.");
   }
-  kernel_entry* const entry = kernel.find(nullptr, outcome);
+  kernel_entry* const entry = find_kernel(kernel, nullptr, outcome);
   if (entry == nullptr) return outcome;
 
   sandbox box(kernel, stream, arguments);
@@ -125,66 +132,50 @@ inline result<int> verify_work(any_kernel kernel, const work& what,
   return runs.ok() && !outcome.ok() ? result<int>(outcome) : runs;
 }
 
-template <class... Arguments>
-result<int> verify_arguments(kernel_handle kernel, const work& what,
-                             const std::vector<buffer>& buffers, cudaStream_t stream,
-                             Arguments&... arguments) {
-  argument_list<sizeof...(Arguments)> list{arguments...};
-  if (list.lossy.position != 0)
-    return refuse_argument(kernel.address(), request_of(what).name, list.lossy);
-  return verify_work(kernel, what, buffers, stream, list.erased());
-}
-
-LAUNCHFIT_END_RUNTIME
+LAUNCHFIT_END_MODE
 }  // namespace detail
 
-LAUNCHFIT_BEGIN_RUNTIME
+LAUNCHFIT_BEGIN_MODE
 
 /// Runs the kernel in every shape that `what` permits and the GPU can launch, and compares what it
 /// leaves in `buffers`. Returns the number of runs. The buffers end as they began.
 template <class... Parameters>
 LAUNCHFIT_NODISCARD result<int> try_verify(void (*kernel)(Parameters...), const work& what,
                                            const std::vector<buffer>& buffers, cudaStream_t stream,
-                                           detail::argument<Parameters>... arguments) {
-  return detail::verify_arguments(kernel, what, buffers, stream, arguments...);
+                                           argument<Parameters>... arguments) {
+  return detail::verify_work(kernel, what, buffers, detail::explicit_stream(stream),
+                             detail::argument_list<sizeof...(Parameters)>(arguments...));
 }
 
 /// For an untyped kernel, whose buffers stay where they are and so have no guards.
-LAUNCHFIT_NODISCARD inline result<int> try_verify(detail::any_kernel kernel, const work& what,
+LAUNCHFIT_NODISCARD inline result<int> try_verify(any_kernel kernel, const work& what,
                                                   const std::vector<buffer>& buffers,
                                                   cudaStream_t stream, void** arguments) {
-  return detail::verify_work(kernel, what, buffers, stream, {arguments});
+  return detail::verify_work(kernel, what, buffers, detail::explicit_stream(stream), {arguments});
 }
 
-template <class... Parameters, class... Arguments,
-          class Mismatch = detail::mismatch<detail::type_list<Parameters...>, Arguments...>>
-result<int> try_verify(void (*)(Parameters...), const work&, const std::vector<buffer>&,
-                       cudaStream_t, Arguments&&...) {
-  detail::report_mismatch<Mismatch>();
-  return 0;
-}
+LAUNCHFIT_EXPLAIN_WRONG_ARGUMENTS(result<int>, try_verify, const work&, const std::vector<buffer>&,
+                                  cudaStream_t)
+LAUNCHFIT_EXPLAIN_OTHER_CALLS(try_verify, "work, buffers, stream, arguments...")
 
 #if LAUNCHFIT_HAS_EXCEPTIONS
 template <class... Parameters>
 int verify(void (*kernel)(Parameters...), const work& what, const std::vector<buffer>& buffers,
-           cudaStream_t stream, detail::argument<Parameters>... arguments) {
-  return detail::value_or_throw(
-      detail::verify_arguments(kernel, what, buffers, stream, arguments...));
+           cudaStream_t stream, argument<Parameters>... arguments) {
+  return detail::verify_work(kernel, what, buffers, detail::explicit_stream(stream),
+                             detail::argument_list<sizeof...(Parameters)>(arguments...))
+      .value_or_throw();
 }
 
-inline int verify(detail::any_kernel kernel, const work& what, const std::vector<buffer>& buffers,
+inline int verify(any_kernel kernel, const work& what, const std::vector<buffer>& buffers,
                   cudaStream_t stream, void** arguments) {
-  return detail::value_or_throw(try_verify(kernel, what, buffers, stream, arguments));
+  return try_verify(kernel, what, buffers, stream, arguments).value_or_throw();
 }
 
-template <class... Parameters, class... Arguments,
-          class Mismatch = detail::mismatch<detail::type_list<Parameters...>, Arguments...>>
-int verify(void (*)(Parameters...), const work&, const std::vector<buffer>&, cudaStream_t,
-           Arguments&&...) {
-  detail::report_mismatch<Mismatch>();
-  return 0;
-}
+LAUNCHFIT_EXPLAIN_WRONG_ARGUMENTS(int, verify, const work&, const std::vector<buffer>&,
+                                  cudaStream_t)
+LAUNCHFIT_EXPLAIN_OTHER_CALLS(verify, "work, buffers, stream, arguments...")
 #endif
 
-LAUNCHFIT_END_RUNTIME
+LAUNCHFIT_END_MODE
 LAUNCHFIT_END_NAMESPACE

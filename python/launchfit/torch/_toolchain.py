@@ -10,6 +10,7 @@ from typing import List, Optional
 
 import torch
 
+from launchfit import get_compiled_source
 from launchfit._sources import ROOT
 from launchfit.torch._features import Version, version_in
 
@@ -30,7 +31,7 @@ def _setting(name: str) -> str:
 
 def sources(op: str) -> List[Path]:
     kernels = (ROOT / "kernels" / name for name in _setting(_KERNELS_OF[op]).split())
-    return [Path(__file__).with_name(f"{op}.cpp"), *kernels]
+    return [Path(__file__).with_name(f"{op}.cpp"), Path(get_compiled_source()), *kernels]
 
 
 def _chosen_architectures() -> Optional[str]:
@@ -117,7 +118,11 @@ def build_and_load(op: str, nvcc: Version, workshop: Path) -> Path:
 
     name = f"ops_{uuid.uuid4().hex}"  # PyTorch skips a name that it has tried, even in vain.
     cuda = usable_version(nvcc)
-    flags = ["-O2", f"-DLAUNCHFIT_CUDART_VERSION={1000 * cuda[0] + 10 * cuda[1]}"]
+    flags = [
+        "-O2",
+        "-DLAUNCHFIT_COMPILED",
+        f"-DLAUNCHFIT_CUDART_VERSION={1000 * cuda[0] + 10 * cuda[1]}",
+    ]
     try:
         cpp_extension.load(
             name,

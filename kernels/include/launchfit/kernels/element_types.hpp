@@ -8,11 +8,16 @@ struct __half;         // NOLINT(bugprone-reserved-identifier): CUDA's, from cud
 struct __nv_bfloat16;  // NOLINT(bugprone-reserved-identifier): CUDA's, from cuda_bf16.h.
 
 LAUNCHFIT_BEGIN_NAMESPACE
-namespace detail {
 
 /// The type that T is computed in.
 template <class T>
 using real_of = std::conditional_t<std::is_same<T, double>::value, double, float>;
+
+/// A `const T*` from which T is not deduced, so that an input may be `nullptr`.
+template <class T>
+using input_of = std::add_pointer_t<const T>;
+
+namespace detail {
 
 template <class T>
 constexpr void check_element_type() {

@@ -31,8 +31,6 @@ struct matrices {
 
 template <class T>
 struct gemm_arguments {
-  using const_pointer = const T*;
-
   gemm_shape shape;
   real_of<T> alpha;
   matrices<const T> a;
@@ -44,22 +42,18 @@ struct gemm_arguments {
 template <class T>
 status run_gemm(const gemm_arguments<T>& arguments, cudaStream_t stream);
 
-/// The type comes from C alone, so that A and B may be `nullptr`.
-template <class T>
-using input_of = typename gemm_arguments<T>::const_pointer;
-
 }  // namespace detail
 
-LAUNCHFIT_BEGIN_RUNTIME
+LAUNCHFIT_BEGIN_MODE
 
 /// `gemm` on each of `batch` triples. A stride is the distance in elements from one matrix to the
 /// next, and 0 for an A or a B that all share.
 template <class T>
 LAUNCHFIT_NODISCARD status gemm_strided_batched(
     transpose op_a, transpose op_b, std::int64_t m, std::int64_t n, std::int64_t k,
-    detail::real_of<T> alpha, detail::input_of<T> a, std::int64_t lda, std::int64_t stride_a,
-    detail::input_of<T> b, std::int64_t ldb, std::int64_t stride_b, detail::real_of<T> beta, T* c,
-    std::int64_t ldc, std::int64_t stride_c, std::int64_t batch, cudaStream_t stream = nullptr) {
+    real_of<T> alpha, input_of<T> a, std::int64_t lda, std::int64_t stride_a, input_of<T> b,
+    std::int64_t ldb, std::int64_t stride_b, real_of<T> beta, T* c, std::int64_t ldc,
+    std::int64_t stride_c, std::int64_t batch, cudaStream_t stream = nullptr) {
   detail::check_element_type<T>();
   const detail::gemm_arguments<T> arguments{
       {op_a, op_b, m, n, k, batch}, alpha, {a, lda, stride_a},
@@ -71,13 +65,12 @@ LAUNCHFIT_NODISCARD status gemm_strided_batched(
 /// 0, C is not read; if alpha or k is, A and B are not. If an argument is refused, C is untouched.
 template <class T>
 LAUNCHFIT_NODISCARD status gemm(transpose op_a, transpose op_b, std::int64_t m, std::int64_t n,
-                                std::int64_t k, detail::real_of<T> alpha, detail::input_of<T> a,
-                                std::int64_t lda, detail::input_of<T> b, std::int64_t ldb,
-                                detail::real_of<T> beta, T* c, std::int64_t ldc,
-                                cudaStream_t stream = nullptr) {
+                                std::int64_t k, real_of<T> alpha, input_of<T> a, std::int64_t lda,
+                                input_of<T> b, std::int64_t ldb, real_of<T> beta, T* c,
+                                std::int64_t ldc, cudaStream_t stream = nullptr) {
   return gemm_strided_batched(op_a, op_b, m, n, k, alpha, a, lda, 0, b, ldb, 0, beta, c, ldc, 0, 1,
                               stream);
 }
 
-LAUNCHFIT_END_RUNTIME
+LAUNCHFIT_END_MODE
 LAUNCHFIT_END_NAMESPACE

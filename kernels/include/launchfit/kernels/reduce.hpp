@@ -15,8 +15,6 @@ namespace detail {
 
 template <class T>
 struct reduce_library {
-  using const_pointer = const T*;
-
   static status sum(const T* input, std::int64_t count, real_of<T>* total, real_of<T>* workspace,
                     cudaStream_t stream);
   static status softmax_rows(const T* input, T* output, std::int64_t rows, std::int64_t columns,
@@ -25,13 +23,13 @@ struct reduce_library {
 
 }  // namespace detail
 
-LAUNCHFIT_BEGIN_RUNTIME
+LAUNCHFIT_BEGIN_MODE
 
 /// Sets `*total` to the sum of `count` elements. `total` and `workspace` are GPU memory, of double
 /// for double input and float otherwise. On one GPU, the same input always gives the same bits.
 template <class T>
-LAUNCHFIT_NODISCARD status sum(const T* input, std::int64_t count, detail::real_of<T>* total,
-                               detail::real_of<T>* workspace, cudaStream_t stream = nullptr) {
+LAUNCHFIT_NODISCARD status sum(const T* input, std::int64_t count, real_of<T>* total,
+                               real_of<T>* workspace, cudaStream_t stream = nullptr) {
   detail::check_element_type<T>();
   return detail::reduce_library<T>::sum(input, count, total, workspace,
                                         detail::explicit_stream(stream));
@@ -39,13 +37,12 @@ LAUNCHFIT_NODISCARD status sum(const T* input, std::int64_t count, detail::real_
 
 /// The softmax of each row of a dense, row-major matrix. `output` may be `input`.
 template <class T>
-LAUNCHFIT_NODISCARD status softmax_rows(typename detail::reduce_library<T>::const_pointer input,
-                                        T* output, std::int64_t rows, std::int64_t columns,
-                                        cudaStream_t stream = nullptr) {
+LAUNCHFIT_NODISCARD status softmax_rows(input_of<T> input, T* output, std::int64_t rows,
+                                        std::int64_t columns, cudaStream_t stream = nullptr) {
   detail::check_element_type<T>();
   return detail::reduce_library<T>::softmax_rows(input, output, rows, columns,
                                                  detail::explicit_stream(stream));
 }
 
-LAUNCHFIT_END_RUNTIME
+LAUNCHFIT_END_MODE
 LAUNCHFIT_END_NAMESPACE

@@ -13,7 +13,7 @@ result<tuning_result> run_gemm_contest(const gemm_shape& shape, const tuning_opt
 
 }  // namespace detail
 
-LAUNCHFIT_BEGIN_RUNTIME
+LAUNCHFIT_BEGIN_MODE
 
 /// It allocates dense matrices of its own, fills them at random, and waits for the stream.
 template <class T>
@@ -24,5 +24,5 @@ LAUNCHFIT_NODISCARD result<tuning_result> tune_gemm(const gemm_shape& shape,
   return detail::run_gemm_contest<T>(shape, options, detail::explicit_stream(stream));
 }
 
-LAUNCHFIT_END_RUNTIME
+LAUNCHFIT_END_MODE
 LAUNCHFIT_END_NAMESPACE

@@ -1,13 +1,13 @@
 // The text of a tuning file. docs/tuning.md describes it.
 #pragma once
 
+#include <cerrno>
 #include <cstdint>
 #include <cstdio>
 #include <cstring>
-#include <launchfit/model/tuned_choice.hpp>
-#include <launchfit/model/tuning_key.hpp>
+#include <launchfit/planner/choose.hpp>
+#include <launchfit/tuning/key.hpp>
 #include <string>
-#include <vector>
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
@@ -20,13 +20,6 @@ struct tuning_entry {
   tuned_choice choice;
   std::string remark;  ///< For people. It comes last, so a line that was cut short lacks it.
   int line = 0;
-};
-
-struct tuning_text {
-  std::string problem;  ///< Why none of it can be used, to follow the file's name; or empty.
-  std::vector<std::string> lines;
-  std::vector<tuning_entry> entries;
-  std::vector<int> damaged_lines;
 };
 
 /// Reads a field from left to right.
@@ -59,13 +52,13 @@ class field_reader {
   const char* end_;
 };
 
-inline std::string choice_field(const tuned_choice& choice) {
+LAUNCHFIT_COLD inline std::string choice_field(const tuned_choice& choice) {
   if (choice.variant >= 0) return text({"variant ", choice.variant});
   const bool limited = choice.most_blocks <= INT32_MAX;
   return text({"block ", choice.block, limited ? text({", grid ", choice.most_blocks}) : ""});
 }
 
-inline bool read_choice(const std::string& field, tuned_choice& choice) {
+LAUNCHFIT_COLD inline bool read_choice(const std::string& field, tuned_choice& choice) {
   field_reader in(field);
   if (in.take("variant ")) return in.take_number(choice.variant) && in.at_end();
   choice.block = {};
@@ -77,7 +70,7 @@ inline bool read_choice(const std::string& field, tuned_choice& choice) {
 }
 
 /// Writes as %XX whatever would end a field or a line, start a comment, or be trimmed.
-inline std::string escaped(const std::string& field) {
+LAUNCHFIT_COLD inline std::string escaped(const std::string& field) {
   std::string safe;
   for (std::size_t i = 0; i < field.size(); ++i) {
     const auto letter = static_cast<unsigned char>(field[i]);
@@ -94,7 +87,7 @@ inline std::string escaped(const std::string& field) {
 }
 
 /// The key as entries hold it.
-inline tuning_key escaped(const tuning_key& key) {
+LAUNCHFIT_COLD inline tuning_key escaped_key(const tuning_key& key) {
   return {escaped(key.gpu), escaped(key.kernel), key.resources, key.work, key.size};
 }
 
@@ -104,32 +97,34 @@ inline std::string line_of(const tuning_entry& entry) {
                " | ", choice_field(entry.choice), " | ", entry.remark});
 }
 
-inline std::string trimmed(const std::string& piece) {
-  const std::size_t first = piece.find_first_not_of(" \t\r");
-  if (first == std::string::npos) return {};
-  return piece.substr(first, piece.find_last_not_of(" \t\r") + 1 - first);
+LAUNCHFIT_COLD inline void trim(std::string& part) {
+  part.erase(part.find_last_not_of(" \t\r") + 1);
+  part.erase(0, part.find_first_not_of(" \t\r"));
 }
 
-inline std::vector<std::string> split(const std::string& whole, char separator) {
-  std::vector<std::string> pieces;
-  for (std::size_t start = 0; start < whole.size();) {
-    const std::size_t end = smaller(whole.find(separator, start), whole.size());
-    pieces.push_back(whole.substr(start, end - start));
-    start = end + 1;
+/// Sets `part` to what lies from `start` to the next separator, and moves `start` past that.
+LAUNCHFIT_COLD inline bool take_part(const std::string& whole, char separator, std::size_t& start,
+                                     std::string& part) {
+  if (start >= whole.size()) return false;
+  const std::size_t end = smaller(whole.find(separator, start), whole.size());
+  part.assign(whole, start, end - start);
+  start = end + 1;
+  return true;
+}
+
+LAUNCHFIT_COLD inline bool read_entry(const std::string& line, tuning_entry& entry) {
+  tuning_key& key = entry.key;
+  std::string choice;
+  std::size_t start = 0;
+  for (std::string* const field :
+       {&key.gpu, &key.kernel, &key.resources, &key.work, &key.size, &choice, &entry.remark}) {
+    if (!take_part(line, '|', start, *field)) return false;
+    trim(*field);
   }
-  return pieces;
+  return start >= line.size() && read_choice(choice, entry.choice);
 }
 
-inline bool read_entry(const std::string& line, tuning_entry& entry) {
-  std::vector<std::string> fields = split(line, '|');
-  if (fields.size() != 7) return false;
-  for (std::string& field : fields) field = trimmed(field);
-  entry.key = {fields[0], fields[1], fields[2], fields[3], fields[4]};
-  entry.remark = fields[6];
-  return read_choice(fields[5], entry.choice);
-}
-
-inline std::string header_problem(const std::string& line) {
+LAUNCHFIT_COLD inline std::string header_problem(const std::string& line) {
   field_reader in(line);
   int version = 0;
   if (!in.take("launchfit tuning ") || !in.take_number(version) || !in.at_end()) {
@@ -140,30 +135,60 @@ inline std::string header_problem(const std::string& line) {
   return text({"has format version ", version, ", and this launchfit knows ", tuning_version});
 }
 
-/// A file with nothing in it is a tuning file without entries.
-LAUNCHFIT_COLD inline tuning_text parse_tuning(const std::string& bytes) {
-  tuning_text file;
-  file.lines = split(bytes.substr(bytes.compare(0, 3, "\xEF\xBB\xBF") == 0 ? 3 : 0), '\n');
-  bool has_header = false;
-  int number = 0;
-  for (const std::string& whole_line : file.lines) {
-    ++number;
-    const std::string line = trimmed(whole_line);
-    if (line.empty() || (has_header && line[0] == '#')) continue;
-    tuning_entry entry;
-    entry.line = number;
-    if (!has_header) {
-      file.problem = header_problem(line);
-      if (!file.problem.empty()) break;
-      has_header = true;
-    } else if (read_entry(line, entry)) {
-      file.entries.push_back(std::move(entry));
-    } else {
-      file.damaged_lines.push_back(number);
-    }
+inline std::size_t start_of_text(const std::string& bytes) {
+  return bytes.compare(0, 3, "\xEF\xBB\xBF") == 0 ? 3 : 0;
+}
+
+/// Walks over the lines that should hold an entry. A file with nothing in it has none.
+class tuning_reader {
+ public:
+  LAUNCHFIT_COLD explicit tuning_reader(const std::string& bytes)
+      : bytes_(bytes), start_(start_of_text(bytes)) {
+    has_header = next_with_text();
+    if (has_header) problem = header_problem(line);
   }
-  if (!has_header) file.lines.clear();
-  return file;
+
+  LAUNCHFIT_COLD bool next() {
+    while (problem.empty() && next_with_text()) {
+      if (line[0] != '#') return true;
+    }
+    return false;
+  }
+
+  bool has_header = false;
+  std::string problem;  ///< Why none of the file can be used, to follow its name; or empty.
+  std::string line;
+  int number = 0;
+
+ private:
+  LAUNCHFIT_COLD bool next_with_text() {
+    while (take_part(bytes_, '\n', start_, line)) {
+      ++number;
+      trim(line);
+      if (!line.empty()) return true;
+    }
+    return false;
+  }
+
+  const std::string& bytes_;
+  std::size_t start_;
+};
+
+/// Returns why the file cannot be used, to follow its name; or nothing.
+LAUNCHFIT_COLD inline std::string read_tuning_bytes(const std::string& path, std::string& bytes) {
+  std::FILE* const file = std::fopen(path.c_str(), "rb");
+  bool failed = file == nullptr;
+  while (!failed && std::feof(file) == 0 && bytes.size() <= most_tuning_bytes) {
+    char block[4096];
+    bytes.append(block, std::fread(block, 1, sizeof block, file));
+    failed = std::ferror(file) != 0;
+  }
+  std::string problem;
+  if (failed) append(problem, {"cannot be read: ", std::strerror(errno)});
+  if (!failed && bytes.size() > most_tuning_bytes) append(problem, {"is over 64 MiB"});
+  if (file != nullptr) (void)std::fclose(file);
+  if (!problem.empty()) bytes.clear();
+  return problem;
 }
 
 }  // namespace detail

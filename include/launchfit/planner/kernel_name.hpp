@@ -3,7 +3,6 @@
 
 #include <cstdlib>
 #include <launchfit/model/config.hpp>
-#include <memory>
 #include <string>
 
 #ifdef __GNUC__
@@ -14,19 +13,21 @@ LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
 
 /// Returns `symbol` itself if it is not a mangled name.
-inline std::string demangle(const std::string& symbol) {
+LAUNCHFIT_COLD inline std::string demangle(const std::string& symbol) {
 #ifdef __GNUC__
   // Without this test, an extern "C" kernel named f would come back as "float".
   if (symbol.compare(0, 2, "_Z") != 0) return symbol;
-  const std::unique_ptr<char, void (*)(void*)> demangled(
-      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
-  if (demangled) return demangled.get();
+  if (char* const demangled = abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr)) {
+    std::string name = demangled;
+    std::free(demangled);
+    return name;
+  }
 #endif
   return symbol;
 }
 
 /// "_Z5scaleIfEvPT_i" becomes "scale<float>".
-inline std::string short_kernel_name(const std::string& symbol) {
+LAUNCHFIT_COLD inline std::string short_kernel_name(const std::string& symbol) {
   std::string name = demangle(symbol);
   if (!name.empty() && name.back() == ')') {
     std::size_t open = name.size() - 1;

@@ -7,8 +7,6 @@
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
 
-constexpr int most_warps_per_block = most_threads_per_block / warp_size;
-
 struct kernel_fit {
   device_limits gpu;
   kernel_resources kernel;
@@ -22,9 +20,24 @@ struct kernel_fit {
   /// Whether the CUDA toolkit can ask for clusters and programmatic dependencies.
   bool has_launch_attributes = true;
 
+  /// What each thread's stack may take. The driver sets one aside for every thread that the GPU can
+  /// hold, whatever the grid, so on a live GPU its memory may be the limit.
+  std::int64_t stack_room = most_stack_bytes;
+
+  /// Whether its registers and launch bounds are all that narrow the choice of a block.
+  bool is_ordinary = false;
+
   /// Resident blocks per SM without dynamic shared memory, by the block's warps. The model fills
   /// it for a profile, and the occupancy API for a live GPU.
   std::uint8_t blocks_by_warps[most_warps_per_block + 1] = {};
+
+  bool has_room_for_stack() const { return kernel.stack_bytes <= stack_room; }
+
+  /// To be called once the other fields are set.
+  void classify() {
+    is_ordinary = max_threads >= warp_size && !needs_cluster && kernel.required_block.x == 0 &&
+                  has_room_for_stack();
+  }
 
   /// For a block of 1 to `max_threads` threads. Dynamic shared memory can change on every call, so
   /// its share is computed here: no table could hold it, and asking the driver would cost 90 ns.
@@ -42,8 +55,8 @@ struct kernel_fit {
 
 /// `occupancy(threads)` gives the resident blocks per SM, for sizes within the launch bounds.
 template <class Occupancy>
-kernel_fit tabulate_fit(const device_limits& gpu, const kernel_resources& kernel,
-                        Occupancy occupancy) {
+LAUNCHFIT_COLD kernel_fit tabulate_fit(const device_limits& gpu, const kernel_resources& kernel,
+                                       Occupancy occupancy) {
   kernel_fit fit;
   fit.gpu = gpu;
   fit.kernel = kernel;
@@ -56,6 +69,7 @@ kernel_fit tabulate_fit(const device_limits& gpu, const kernel_resources& kernel
     fit.blocks_by_warps[warps] = static_cast<std::uint8_t>(smaller(blocks, UINT8_MAX));
     fit.max_threads = threads;
   }
+  fit.classify();
   return fit;
 }
 

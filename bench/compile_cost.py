@@ -1,0 +1,59 @@
+"""Times nvcc on a file with one launch: by <<<>>>, and by launchfit in each of its two forms."""
+
+import argparse
+import statistics
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+INCLUDE = Path(__file__).resolve().parents[1] / "include"
+SOURCE = """%s
+__global__ void scale(const float* in, float* out, int n) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) out[i] = 2 * in[i];
+}
+
+void run(const float* in, float* out, int n, cudaStream_t stream) { %s; }
+"""
+CHEVRONS = SOURCE % ("", "scale<<<(n + 255) / 256, 256, 0, stream>>>(in, out, n)")
+LAUNCHFIT = SOURCE % (
+    "#include <launchfit/launchfit.hpp>",
+    "launchfit::launch(scale, launchfit::cover(n), stream, in, out, n)",
+)
+CONTENDERS = {
+    "`<<<>>>`": CHEVRONS,
+    "`LAUNCHFIT_COMPILED`": "#define LAUNCHFIT_COMPILED\n" + LAUNCHFIT,
+    "header-only": LAUNCHFIT,
+}
+
+
+def compile_once(source: str, options: list[str]) -> tuple[float, int]:
+    """The seconds that it took, and the bytes of the object."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "one.cu").write_text(source)
+        start = time.perf_counter()
+        command = ["nvcc", "-O3", f"-I{INCLUDE}", *options, "-c", "one.cu"]
+        subprocess.run(command, cwd=folder, check=True)
+        return time.perf_counter() - start, Path(folder, "one.o").stat().st_size
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, epilog="Other options go to nvcc.")
+    parser.add_argument("--rounds", type=int, default=7, help="the contenders take turns")
+    arguments, options = parser.parse_known_args()
+
+    rounds = [
+        [compile_once(source, options) for source in CONTENDERS.values()]
+        for _ in range(arguments.rounds)
+    ]
+    medians = [
+        statistics.median(seconds for seconds, _ in runs) for runs in zip(*rounds, strict=True)
+    ]
+    print("| launch | seconds | times `<<<>>>` | object |\n|---|---|---|---|")
+    for name, seconds, (_, size) in zip(CONTENDERS, medians, rounds[0], strict=True):
+        print(f"| {name} | {seconds:.2f} | {seconds / medians[0]:.2f} | {size / 1000:.0f} KB |")
+
+
+if __name__ == "__main__":
+    main()

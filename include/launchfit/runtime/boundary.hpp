@@ -1,0 +1,62 @@
+// The functions through which every call reaches the runtime. None is a template, so that with
+// LAUNCHFIT_COMPILED a file that launches needs only these declarations. submit.hpp defines them.
+//
+// No stream here is null: see `explicit_stream`.
+#pragma once
+
+#include <launchfit/model/launch_plan.hpp>
+#include <launchfit/model/work.hpp>
+#include <launchfit/runtime/any_kernel.hpp>
+#include <launchfit/runtime/arguments.hpp>
+#include <launchfit/runtime/variant_list.hpp>
+
+LAUNCHFIT_BEGIN_NAMESPACE
+
+/// A launch's second argument: a `work`, or a `launch_plan` to run exactly. It only refers to it.
+class work_or_plan {
+ public:
+  work_or_plan(const work& what) : work_(&what) {}
+  work_or_plan(const launch_plan& plan) : plan_(&plan) {}
+
+  template <class Other>
+  work_or_plan(const Other& /*other*/) {
+    static_assert(sizeof(Other) == 0,
+                  "launchfit: the second argument is a work, such as cover(n), or a launch_plan");
+  }
+
+  /// One of these is null.
+  const work* as_work() const { return work_; }
+  const launch_plan* as_plan() const { return plan_; }
+
+ private:
+  const work* work_ = nullptr;
+  const launch_plan* plan_ = nullptr;
+};
+
+namespace detail {
+LAUNCHFIT_BEGIN_RUNTIME
+
+LAUNCHFIT_API status submit(any_kernel kernel, work_or_plan shape, cudaStream_t stream,
+                            const launch_arguments& arguments);
+
+/// Sets `failure` if there is no plan.
+LAUNCHFIT_API launch_plan plan_launch(any_kernel kernel, const work& what, cudaStream_t stream,
+                                      status& failure);
+
+/// The place of the first variant that fits, with its plan; or -1, with `failure` set.
+LAUNCHFIT_API int choose_variant(const variant_list& variants, cudaStream_t stream,
+                                 launch_plan& plan, status& failure);
+
+LAUNCHFIT_API result<int> largest_block_of(any_kernel kernel);
+LAUNCHFIT_API result<kernel_resources> resources_of(any_kernel kernel);
+
+/// Of the GPU with that index, or of the current one if it is null.
+LAUNCHFIT_API result<const device_limits*> limits_of(const int* index);
+
+LAUNCHFIT_END_RUNTIME
+}  // namespace detail
+LAUNCHFIT_END_NAMESPACE
+
+#ifdef LAUNCHFIT_DEFINE_API
+#include <launchfit/runtime/submit.hpp>
+#endif
