@@ -78,7 +78,8 @@ def main() -> int:
     for file in tracked("*.cu", *(f":!{folder}" for folder in TORCH_FOLDERS)):
         files.setdefault(file, [*kernel_flags, "-std=c++14"])
     if arguments.torch:
-        headers = (arguments.torch / "include", sysconfig.get_path("include"))
+        include = arguments.torch / "include"
+        headers = (include, include / "torch/csrc/api/include", sysconfig.get_path("include"))
         torch_flags = [*kernel_flags, "-std=c++17", *(f"-isystem{folder}" for folder in headers)]
         sources = (f"{folder}/*.{kind}" for folder in TORCH_FOLDERS for kind in ("cpp", "cu"))
         files.update(dict.fromkeys(tracked(*sources), torch_flags))

@@ -19,6 +19,7 @@ inline bool is_emulated() {
 /// Confines this thread's default stream to the emulated SM count, or to the next that the GPU can
 /// grant. Returns that count, or 0 if it cannot confine at all.
 inline int confine_to_emulated_sms() {
+  // NOLINTNEXTLINE(misc-const-correctness): not with green contexts.
   std::string why = "this toolkit has no green contexts";
 #if LAUNCHFIT_HAS_GREEN_CONTEXTS
   try {

@@ -51,7 +51,7 @@ struct jpeg_reader {
   [[noreturn]] static void fail(j_common_ptr common) {
     auto* const reader = static_cast<jpeg_reader*>(common->client_data);
     common->err->format_message(common, reader->message);
-    std::longjmp(reader->on_error, 1);
+    std::longjmp(reader->on_error, 1);  // NOLINT(modernize-avoid-setjmp-longjmp)
   }
 
   bool decode(std::FILE* file, image& picture) {
@@ -62,7 +62,7 @@ struct jpeg_reader {
     errors.emit_message = [](j_common_ptr common, int level) {
       if (level < 0) fail(common);
     };
-    if (setjmp(on_error) != 0) return false;
+    if (setjmp(on_error) != 0) return false;  // NOLINT(modernize-avoid-setjmp-longjmp)
 
     jpeg_create_decompress(&jpeg);
     jpeg_stdio_src(&jpeg, file);

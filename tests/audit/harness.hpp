@@ -38,6 +38,7 @@ inline void check_unreadable(const std::string& content, const std::string& caus
 inline std::string gzipped(const std::string& content) {
   const temporary_file plain(content);
   const temporary_file packed;
+  // NOLINTNEXTLINE(bugprone-command-processor): the paths are our own.
   REQUIRE(std::system(("gzip < '" + plain.path() + "' > '" + packed.path() + "'").c_str()) == 0);
   return contents_of(packed.path());
 }

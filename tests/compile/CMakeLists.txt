@@ -17,7 +17,7 @@ add_mistake(NUMBER_FOR_WORK "launchfit: the second argument is a work")
 add_mistake(DRIVER_HANDLE_WITHOUT_ITS_HEADER "include <launchfit/driver.hpp>")
 # An old gcc stops at its own one line, before it reaches ours.
 set(unresolved "spell_out_the_kernels_template_arguments_or_cast_it|launchfit: write")
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 9)
   string(APPEND unresolved "|no contextual type information")
 endif()
 add_mistake(MISSING_TEMPLATE_ARGUMENT "${unresolved}")

@@ -24,6 +24,9 @@ __global__ void increment(int* counter) {
 TEST_CASE("a good launch leaves an earlier error pending") {
   NEED_GPU();
   const device_buffer<int> counter(1);
+#if !LAUNCHFIT_HAS_THREADS
+  (void)lf::plan(increment<0>, lf::cover(1).shared(large_shared_bytes()));  // See docs/errors.md.
+#endif
   REQUIRE(cudaSetDevice(12345) == cudaErrorInvalidDevice);
   for (int round = 0; round < 2; ++round) {
     require_ok(lf::try_launch(increment<0>, lf::cover(1).shared(large_shared_bytes()), nullptr,

@@ -21,8 +21,8 @@ TEST_CASE("tune's plan and its stored entry both do the work once") {
     support::check(cudaMemset(counts.data(), 0, counts.bytes()));
     support::check(cudaDeviceSynchronize());
   };
-  const lf::tuning_result best =
-      lf::tune(increment, lf::strided(n), {file.path(), reset}, nullptr, counts.data(), n);
+  const lf::tuning_result best = lf::tune(increment, lf::strided(n).named("increment"),
+                                          {file.path(), reset}, nullptr, counts.data(), n);
   CHECK(best.candidates > 6);
   CHECK(best.seconds > 0);
   CHECK(all_equal(counts.to_host(), 0));
@@ -39,8 +39,8 @@ TEST_CASE("tuning survives a run that waits for its own stream") {
   NEED_GPU();
   const temporary_file file;
   const device_buffer<int> counts(32);
-  const auto variants = {lf::variant(increment, lf::exact(1, 32)),
-                         lf::variant(increment, lf::exact(1, 2048))};
+  const auto variants = {lf::variant(increment, lf::exact(1, 32).named("narrow")),
+                         lf::variant(increment, lf::exact(1, 2048).named("wide"))};
   const lf::tuning_result best =
       lf::tune(variants, {file.path(), [] {}}, nullptr, [&](const auto& choice) {
         lf::status launched =

@@ -31,6 +31,7 @@ def result(gpu="Test GPU", profile=None, rows=None):
         row("gemm_cost/half", gemm_ns=5000, cublas_ns=9000),
         row("mapped/one_read/65536", copied_us=20.0, mapped_us=10.0),
         row("launch_cost/fixed_n", chevrons_ns=2400, launch_ratio=1.0123, control_ratio=1),
+        row("launch_cost/varying_n", launch_ratio=1.01, header_only_ratio=1.02, split_ratio=1.03),
         {"name": "reduce/sum/8/half", "error_occurred": True, "error_message": "wrong result"},
     ]
     about = {
@@ -104,7 +105,8 @@ def test_the_page_has_the_figures_and_needs_no_other_file(report):
     assert ["half 8³ NN", "30 (40)"] in page.rows
     assert ["Test GPU", "half", "0.75", "0.75"] in page.rows
     assert ["Test GPU", "5,000", "9,000"] in page.rows
-    assert ["Test GPU", "fixed_n", "2,400", "1.012", "1.000"] in page.rows
+    assert ["Test GPU", "fixed_n", "2,400", "1.012", "", "", "1.000"] in page.rows
+    assert ["Test GPU", "varying_n", "0", "1.010", "1.020", "1.030", ""] in page.rows
     assert ["Test GPU", "wrong result", "1", "reduce/sum/8/half"] in page.rows
     assert "power mode MODE_15W" in page.html
     assert len(page.plots) == 6

@@ -2,6 +2,7 @@
 #include "catch.hpp"
 
 // Some Catch2 versions return the number of failures, which CTest could take for its skip code.
+// NOLINTNEXTLINE(bugprone-exception-escape): an abort is a failure too.
 int main(int argc, char** argv) {
   Catch::Session session;
   if (session.applyCommandLine(argc, argv) != 0) return 1;

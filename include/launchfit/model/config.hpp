@@ -51,7 +51,13 @@
 // Compiles everything that the function calls into one body, but for cold and other such functions.
 #define LAUNCHFIT_FLATTEN __attribute__((flatten, noinline))
 #define LAUNCHFIT_NOINLINE __attribute__((noinline))
+// CUDA's launch empties the processor's caches and predictors, so each jump costs a launch far more
+// than it costs a loop. These lay the usual path out in a straight line.
+#define LAUNCHFIT_RARELY(condition) (__builtin_expect(static_cast<bool>(condition), false) != 0)
+#define LAUNCHFIT_USUALLY(condition) (__builtin_expect(static_cast<bool>(condition), true) != 0)
 #else
+#define LAUNCHFIT_USUALLY(condition) (condition)
+#define LAUNCHFIT_RARELY(condition) (condition)
 #define LAUNCHFIT_HIDDEN
 #define LAUNCHFIT_COLD
 #define LAUNCHFIT_FLATTEN

@@ -15,7 +15,8 @@ struct launch_request {
   std::uint8_t rank = 1;  ///< Axes of `size` that the caller gave. With grid_yz, 1.
   bool any_warp_multiple = false;
   bool wide_index = false;
-  /// Some items in 1-D or 2-D, or a split along x, with no modifier that bears on the policy.
+  /// Some items in 1-D or 2-D, or a split of a 1-D block, with no modifier that bears on the
+  /// policy.
   bool plain = false;
   bool is_pinned[3] = {};  ///< By the caller, on each axis of the block.
   int required_sm = 0;

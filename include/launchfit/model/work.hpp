@@ -225,7 +225,7 @@ struct work_access {
     request.block = {along.has(0) ? 0 : block.x, along.has(1) ? 0 : block.y,
                      along.has(2) ? 0 : block.z};
     request.plain = request.mistake == nullptr && !request.empty() && along.has(0) &&
-                    !along.has(1) && !along.has(2);
+                    !along.has(1) && !along.has(2) && block.y == 1 && block.z == 1;
     return made;
   }
 

@@ -154,8 +154,8 @@ decision choose_plainly(const kernel_fit& fit, const launch_request& request,
   plain.any_warp_multiple = request.any_warp_multiple;
   plain.wide_index = request.wide_index;
   plain.size = {request.size.x, Rank >= 2 ? request.size.y : 1, Rank == 3 ? request.size.z : 1};
-  plain.block = Rank == 3 ? request.block : extents(0, Rank == 2 ? 0 : 1, 1);
-  if (Rank == 3) plain.original = request.original;
+  plain.block = {0, Rank == 2 ? 0 : 1, 1};
+  if (Rank == 3) plain.original.x = request.original.x;
 
   const extents block = tuned != nullptr ? extents(tuned->block) : preferred_block(fit, plain);
   if (tuned != nullptr && !permits(fit, plain, plain.block, block))
@@ -167,14 +167,14 @@ decision choose_plainly(const kernel_fit& fit, const launch_request& request,
 }
 
 /// Without a `driver`, the answer comes from the model alone.
-LAUNCHFIT_FLATTEN inline decision choose_shape(const kernel_fit& fit, const launch_request& request,
-                                               const driver_answers* driver = nullptr,
-                                               const tuned_choice* tuned = nullptr) {
-  if (request.plain && fit.is_ordinary) {
+inline decision choose_shape(const kernel_fit& fit, const launch_request& request,
+                             const driver_answers* driver = nullptr,
+                             const tuned_choice* tuned = nullptr) {
+  if (LAUNCHFIT_USUALLY(request.plain && fit.is_ordinary)) {
     const decision shape = request.rank == 1   ? choose_plainly<1>(fit, request, tuned)
                            : request.rank == 2 ? choose_plainly<2>(fit, request, tuned)
                                                : choose_plainly<3>(fit, request, tuned);
-    if (!shape.refused) return shape;
+    if (LAUNCHFIT_USUALLY(!shape.refused)) return shape;
   }
   return choose_in_full(fit, request, driver, tuned);
 }

@@ -112,9 +112,8 @@ class refusal_writer {
     }
     return refuse(reason::stack, {},
                   {"its stack is ", bytes,
-                   " bytes, and the driver sets one aside for every thread "
-                   "that the GPU can hold. Its memory has room for ",
-                   fit_.stack_room, " each."},
+                   " bytes, and the driver sets one aside for every thread that the GPU can hold.",
+                   " Its memory has room for ", fit_.stack_room, " each."},
                   {fix});
   }
 

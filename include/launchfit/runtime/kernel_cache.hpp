@@ -237,7 +237,8 @@ struct kernel_finder {
 
 /// The kernel's entry for the current GPU, or null with `failure` set. Failures are not cached.
 inline kernel_entry* find_kernel(any_kernel kernel, const char* given_name, status& failure) {
-  if (const auto find_loaded = kernel_finder::of(kernel))
+  const auto find_loaded = kernel_finder::of(kernel);
+  if (LAUNCHFIT_RARELY(find_loaded != nullptr))
     return find_loaded(kernel.address(), given_name, failure);
   kernel_key key(kernel.address());
   const cudaError_t code = read_current_device(key.device);

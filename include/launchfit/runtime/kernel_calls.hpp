@@ -147,13 +147,13 @@ struct runtime_calls {
 
   static cudaError_t launch(const void* kernel, const launch_config& config, void** arguments) {
 #if LAUNCHFIT_HAS_LAUNCH_ATTRIBUTES
-    if (config.modes.needs_attributes()) {
+    if (LAUNCHFIT_RARELY(config.modes.needs_attributes())) {
       return with_runtime_config(config, [&](const cudaLaunchConfig_t* whole) {
         return cudaLaunchKernelExC(whole, kernel, arguments);
       });
     }
 #endif
-    if (config.modes.cooperative) {
+    if (LAUNCHFIT_RARELY(config.modes.cooperative)) {
       return cudaLaunchCooperativeKernel(kernel, config.grid, config.block, arguments,
                                          config.shared_bytes, config.stream);
     }

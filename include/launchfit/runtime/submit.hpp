@@ -33,18 +33,26 @@ inline work work_of(const launch_plan& plan) {
 }
 
 /// Before it refuses, it makes sure that `entry` still describes the kernel, and may replace it.
-// NOLINTNEXTLINE(misc-no-recursion): once, unless the kernel is replaced again meanwhile.
 inline decision shape_for(kernel_entry*& entry, const launch_request& request,
                           cudaStream_t stream) {
-  const live_answers driver(*entry, stream);
-  const tuning_entry* const tuned = entry->tuned ? find_tuned(*entry, request) : nullptr;
-  const decision shape =
-      choose_shape(entry->fit, request, &driver, tuned != nullptr ? &tuned->choice : nullptr);
-  if (tuned != nullptr && !shape.is_tuned && !shape.refused) warn_of_unusable(*tuned);
-  const bool may_be_outdated =
-      shape.refused && entry->is_loaded() && entry->fit.kernel.required_block.x != 0;
-  return may_be_outdated && reread_required_block(entry) ? shape_for(entry, request, stream)
-                                                         : shape;
+  for (;;) {
+    const live_answers driver(*entry, stream);
+    const tuning_entry* const tuned = entry->tuned ? find_tuned(*entry, request) : nullptr;
+    const decision shape =
+        choose_shape(entry->fit, request, &driver, tuned != nullptr ? &tuned->choice : nullptr);
+    if (!shape.refused) {
+      if (tuned != nullptr && !shape.is_tuned) warn_of_unusable(*tuned);
+      return shape;
+    }
+    const bool may_be_outdated = entry->is_loaded() && entry->fit.kernel.required_block.x != 0;
+    if (!may_be_outdated || !reread_required_block(entry)) return shape;
+  }
+}
+
+/// The one copy of `shape_for` that plans and variants share. A launch has its own, in line.
+LAUNCHFIT_FLATTEN inline decision planned_shape(kernel_entry*& entry, const launch_request& request,
+                                                cudaStream_t stream) {
+  return shape_for(entry, request, stream);
 }
 
 LAUNCHFIT_NOINLINE inline bool prepare_in_full(kernel_entry& entry, const launch_request& request,
@@ -71,14 +79,14 @@ LAUNCHFIT_NOINLINE inline bool prepare_in_full(kernel_entry& entry, const launch
 inline bool prepare(kernel_entry& entry, const launch_request& request, const decision& shape,
                     status& failure) {
   const bool is_ready = request.plain && !shape.refused && !entry.logged;
-  return is_ready || prepare_in_full(entry, request, shape, failure);
+  return LAUNCHFIT_USUALLY(is_ready) || prepare_in_full(entry, request, shape, failure);
 }
 
 inline launch_config config_of(const kernel_entry& entry, const launch_request& request,
                                const decision& shape, cudaStream_t stream) {
   launch_config config{shape.grid, shape.block, static_cast<std::size_t>(shape.shared_bytes),
                        stream, request.modes};
-  if (entry.grid_counts_clusters) {
+  if (LAUNCHFIT_RARELY(entry.grid_counts_clusters)) {
     const dims& cluster = entry.fit.kernel.cluster;
     config.grid = {shape.grid.x / cluster.x, shape.grid.y / cluster.y, shape.grid.z / cluster.z};
   }
@@ -98,17 +106,19 @@ LAUNCHFIT_NOINLINE inline cudaError_t enqueue_with_shared(kernel_entry& entry,
 }
 
 inline cudaError_t enqueue(kernel_entry& entry, const launch_config& config, void** arguments) {
-  if (config.shared_bytes != 0) return enqueue_with_shared(entry, config, arguments);
+  if (LAUNCHFIT_RARELY(config.shared_bytes != 0))
+    return enqueue_with_shared(entry, config, arguments);
   return pending_error_guard::unconditional()(
       entry.calls.launch(entry.key.kernel, config, arguments));
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): as `shape_for`.
-LAUNCHFIT_NOINLINE inline status submit_to(kernel_entry* entry, const launch_request& request,
-                                           cudaStream_t stream, const launch_arguments& arguments) {
+// NOLINTNEXTLINE(misc-no-recursion): once, unless the kernel is replaced again meanwhile.
+LAUNCHFIT_FLATTEN inline status submit_to(kernel_entry* entry, const launch_request& request,
+                                          cudaStream_t stream, const launch_arguments& arguments) {
   status outcome;
   const decision shape = shape_for(entry, request, stream);
-  if (!prepare(*entry, request, shape, outcome) || request.empty()) return outcome;
+  if (!prepare(*entry, request, shape, outcome)) return outcome;
+  if (LAUNCHFIT_RARELY(shape.grid.x == 0)) return outcome;  // A plan of no work.
   if (entry->checked && !check_before_launch(*entry, request, stream, arguments, outcome))
     return outcome;
 
@@ -144,7 +154,7 @@ inline int first_that_fits(const variant_list& variants, int start, cudaStream_t
     if (!failure.ok()) return -1;
     if (entry == nullptr) continue;
 
-    const decision shape = shape_for(entry, request, stream);
+    const decision shape = planned_shape(entry, request, stream);
     if (shape.refused && shape.refused.kind != obstacle::mistake) continue;
     if (!prepare(*entry, request, shape, failure)) return -1;
     plan = make_live_plan(*entry, request, shape);
@@ -161,7 +171,7 @@ LAUNCHFIT_COLD inline status no_variant_fits(const variant_list& variants, cudaS
     status why;
     kernel_entry* entry = find_kernel(variants[index].kernel, request.name, why);
     if (entry != nullptr) {
-      const decision shape = shape_for(entry, request, stream);
+      const decision shape = planned_shape(entry, request, stream);
       why = refusal(entry->fit, request, shape);
     }
     append(message, {"\nVariant ", index, ": ", why.message()});
@@ -177,11 +187,13 @@ LAUNCHFIT_API status submit(any_kernel kernel, work_or_plan shape, cudaStream_t 
     const char* const name = plan != nullptr ? plan->name : request_of(*shape.as_work()).name;
     return refuse_argument(kernel, name, *arguments.lossy);
   }
-  if (shape.as_plan() != nullptr) return submit_plan(kernel, *shape.as_plan(), stream, arguments);
+  if (LAUNCHFIT_RARELY(shape.as_plan() != nullptr))
+    return submit_plan(kernel, *shape.as_plan(), stream, arguments);
 
   const launch_request& request = request_of(*shape.as_work());
   status failure;
-  if (request.empty() && request.mistake == nullptr) return failure;
+  if (LAUNCHFIT_RARELY(!request.plain) && request.empty() && request.mistake == nullptr)
+    return failure;
   kernel_entry* const entry = find_kernel(kernel, request.name, failure);
   if (entry == nullptr) return failure;
   return submit_to(entry, request, stream, arguments);
@@ -192,7 +204,7 @@ LAUNCHFIT_API launch_plan plan_launch(any_kernel kernel, const work& what, cudaS
   const launch_request& request = request_of(what);
   kernel_entry* entry = find_kernel(kernel, request.name, failure);
   if (entry == nullptr) return {};
-  const decision shape = shape_for(entry, request, stream);
+  const decision shape = planned_shape(entry, request, stream);
   if (!prepare(*entry, request, shape, failure)) return {};
   return make_live_plan(*entry, request, shape);
 }
