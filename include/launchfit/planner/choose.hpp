@@ -171,7 +171,8 @@ inline decision choose_shape(const kernel_fit& fit, const launch_request& reques
                              const driver_answers* driver = nullptr,
                              const tuned_choice* tuned = nullptr) {
   if (LAUNCHFIT_USUALLY(request.plain && fit.is_ordinary)) {
-    const decision shape = request.rank == 1   ? choose_plainly<1>(fit, request, tuned)
+    const decision shape = LAUNCHFIT_USUALLY(request.rank == 1)
+                               ? choose_plainly<1>(fit, request, tuned)
                            : request.rank == 2 ? choose_plainly<2>(fit, request, tuned)
                                                : choose_plainly<3>(fit, request, tuned);
     if (LAUNCHFIT_USUALLY(!shape.refused)) return shape;

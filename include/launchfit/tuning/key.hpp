@@ -28,17 +28,23 @@ struct tuning_key {
 
 /// Whether the work is well formed, and leaves its block or its grid open.
 inline bool leaves_a_choice(const launch_request& request) {
-  return request.plain || (request.mistake == nullptr && !request.empty() &&
-                           (request.kind == work_kind::strided || !request.block_is_pinned()));
+  return LAUNCHFIT_USUALLY(request.plain) ||
+         (request.mistake == nullptr && !request.empty() &&
+          (request.kind == work_kind::strided || !request.block_is_pinned()));
 }
 
 /// Rounds up to 1, 2, 3, 4, 6, 8, 12, 16, 24 and so on. Sizes of one class share a choice.
-LAUNCHFIT_NOINLINE inline std::int64_t size_class(std::int64_t size) {
-  if (size <= 4) return size;
+inline std::int64_t round_up_to_class(std::int64_t size) {
+  if (LAUNCHFIT_RARELY(size <= 4)) return size;
   const std::int64_t below = smaller(size, std::int64_t{1} << 62) - 1;
   const auto high = static_cast<int>(below >> 31);
   const int shift = (high != 0 ? 31 + log2_of(high) : log2_of(static_cast<int>(below))) - 1;
   return ((below >> shift) + 1) << shift;
+}
+
+/// The same, compiled once, for all but a launch's usual path.
+LAUNCHFIT_NOINLINE inline std::int64_t size_class(std::int64_t size) {
+  return round_up_to_class(size);
 }
 
 /// Calls `visit(name, value)` for each modifier that is part of the key, with 0 if it is absent.
@@ -54,7 +60,7 @@ void for_each_modifier(const launch_request& request, Visit visit) {
     visit("from_z", request.original.z > 1 ? request.original.z : 0);
     visit("axes", along(0) + 2 * along(1) + 4 * along(2));
   }
-  if (request.plain) return;
+  if (LAUNCHFIT_USUALLY(request.plain)) return;
   // Where only x is free, pinning it pins the whole block.
   const auto pin = [&](int axis) {
     return request.is_pinned[axis] || (request.flat() && request.is_pinned[0]) ? request.block[axis]
@@ -123,13 +129,13 @@ class tuning_hash {
 
   tuning_hash& add(const launch_request& request) {
     const std::int64_t kind = 4 * static_cast<int>(request.kind) + request.rank;
-    add(size_class(request.size.x) ^ kind << 56);
-    if (request.size.y != 1 || request.size.z != 1)
+    add(round_up_to_class(request.size.x) ^ kind << 56);
+    if (LAUNCHFIT_RARELY(request.size.y != 1 || request.size.z != 1))
       add(size_class(request.size.y)).add(size_class(request.size.z));
     std::int64_t place = 0;
     for_each_modifier(request, [&](const char* /*name*/, std::int64_t value) {
       ++place;
-      if (value != 0) add(value ^ place << 56);
+      if (LAUNCHFIT_RARELY(value != 0)) add(value ^ place << 56);
     });
     for (const char* letter = request.name; letter != nullptr && *letter != '\0'; ++letter) {
       state_ = 33 * state_ + static_cast<unsigned char>(*letter);

@@ -14,8 +14,7 @@ inline tuning_hash hash_of(const kernel_entry& entry, const launch_request& requ
 }
 
 /// Null if the file has none.
-LAUNCHFIT_FLATTEN inline const tuning_entry* find_tuned(const kernel_entry& entry,
-                                                        const launch_request& request) {
+inline const tuning_entry* find_tuned(const kernel_entry& entry, const launch_request& request) {
   if (!leaves_a_choice(request)) return nullptr;
   return find_tuned(hash_of(entry, request), [&] { return key_of(entry.fit, request); });
 }
