@@ -112,15 +112,17 @@ def test_a_cpu_tensor_is_refused(ops):
         ops.row_sums(torch.ones(2, 3), torch.ones(2))
 
 
-def test_the_manuals_cmake_lines_give_a_target_the_headers(tmp_path):
+def test_the_manuals_cmake_lines_give_a_target_the_compiled_library(tmp_path):
     (tmp_path / "third_party").mkdir()
     (tmp_path / "third_party/launchfit").symlink_to(REPOSITORY)
-    (tmp_path / "op.cpp").write_text(
-        "#include <launchfit/model.hpp>\nint size = launchfit::warp_size;"
+    (tmp_path / "op.cu").write_text(
+        "#include <launchfit/launchfit.hpp>\n__global__ void kernel() {}\n"
+        "void op() { launchfit::launch(kernel, launchfit::cover(1), nullptr); }"
     )
     (tmp_path / "CMakeLists.txt").write_text(
-        "cmake_minimum_required(VERSION 3.18)\nproject(Torch CXX)\n"
-        "add_library(torch_cuda SHARED op.cpp)\n" + manual_code("cmake")
+        "cmake_minimum_required(VERSION 3.18)\nproject(Torch CXX CUDA)\n"
+        "add_library(torch_cuda SHARED op.cu)\n"
+        "target_link_options(torch_cuda PRIVATE LINKER:--no-undefined)\n" + manual_code("cmake")
     )
     subprocess.run(["cmake", "-S", ".", "-B", "build"], cwd=tmp_path, check=True)
     subprocess.run(["cmake", "--build", "build"], cwd=tmp_path, check=True)

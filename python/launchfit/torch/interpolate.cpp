@@ -15,6 +15,7 @@ using size_list = c10::ArrayRef<pytorch::size>;
 /// tensor, the height and width of the result, and the options of the forward direction.
 enum class direction { forward, backward };
 
+// NOLINTBEGIN(modernize-avoid-c-style-cast): it takes a template argument for one.
 template <direction Way>
 constexpr const char* name = Way == direction::forward ? "launchfit::upsample_bilinear2d"
                                                        : "launchfit::upsample_bilinear2d_backward";
@@ -22,6 +23,7 @@ constexpr const char* name = Way == direction::forward ? "launchfit::upsample_bi
 template <direction Way>
 constexpr direction transpose =
     Way == direction::forward ? direction::backward : direction::forward;
+// NOLINTEND(modernize-avoid-c-style-cast)
 
 /// Goes through the dispatcher, so that autograd, tracing and autocast all see it.
 template <direction Way>
