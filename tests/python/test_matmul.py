@@ -1,13 +1,12 @@
 """`launchfit.torch.matmul` against `torch.matmul` in float64."""
 
-import os
 import random
 
 import pytest
 import torch
 from torch._subclasses import FakeTensorMode
 
-from launchfit.torch import _library, load, matmul
+from launchfit.torch import _toolchain, load, matmul
 
 ROUNDING = {torch.float16: 2**-10, torch.bfloat16: 2**-7, torch.float32: 1e-5, torch.float64: 1e-12}
 
@@ -133,10 +132,10 @@ def test_the_op_names_what_does_not_agree(op):
 
 
 @pytest.mark.parametrize(
-    ("asked", "built"), [("8.7;9.0", "8.7;9.0a"), ("9.0a", "9.0a"), ("9.0+PTX", "9.0a;9.0+PTX")]
+    ("asked", "built"),
+    [("8.7;9.0", {"sm_87", "sm_90a"}), ("9.0a", {"sm_90a"}), ("9.0+PTX", {"sm_90a", "compute_90"})],
 )
-def test_a_build_for_hopper_includes_its_own_instructions(asked, built):
-    before = dict(os.environ)
-    with _library._targeting(asked):
-        assert os.environ["TORCH_CUDA_ARCH_LIST"] == built
-    assert os.environ == before
+def test_a_build_for_hopper_includes_its_own_instructions(monkeypatch, asked, built):
+    monkeypatch.setenv("TORCH_CUDA_ARCH_LIST", asked)
+    flags = _toolchain.architecture_flags("matmul", (13, 0))
+    assert {flag.rpartition("=")[2] for flag in flags} == built

@@ -64,7 +64,7 @@ LAUNCHFIT_COLD inline block_demand probe_required_block(const kernel_calls& call
     return found(kernel.required_block);
   constexpr unsigned most = most_threads_per_block;
   for (const unsigned step : {32U, 1U}) {
-    for (unsigned z = 1; z <= most_block_threads_on(2); ++z) {
+    for (unsigned z = 1; z <= static_cast<unsigned>(most_block_threads_on(2)); ++z) {
       for (unsigned y = 1; y * z <= most; ++y) {
         for (unsigned x = 1; x * y * z <= most; ++x) {
           const unsigned threads = x * y * z;
