@@ -6,7 +6,7 @@
 #include <launchfit/versions.hpp>
 
 #ifdef WITH_ADAPTER
-#include <launchfit/torch.hpp>
+#include <launchfit/tuning/torch.hpp>
 #endif
 
 namespace lf = launchfit;
@@ -34,5 +34,6 @@ void use_everything(float* values, int n, CUfunction loaded, void** arguments) {
 #ifdef WITH_ADAPTER
   lf::aten::launch(twice, lf::cover(n), c10::Device(c10::kCUDA), values, n);
   lf::aten::for_each(n, c10::Device(c10::kCUDA), clear{values});
+  lf::aten::verify(twice, lf::cover(n), {at::Tensor()}, values, n);
 #endif
 }

@@ -1,7 +1,7 @@
 launchfit_tests(gpu
   SOURCES coverage_test.cu occupancy_test.cu process_test.cu resources_test.cu tune_test.cu
           build_modes_test.cu debug_build.cu per_thread_stream.cu
-          checks_test.cu split_test.cu verify_test.cu versions_test.cpp
+          checks_test.cu planted_faults_test.cu split_test.cu verify_test.cu versions_test.cpp
   LINK launchfit::kernels launchfit::compiled Threads::Threads ${CMAKE_DL_LIBS} gpu_foreign_code)
 set_source_files_properties(debug_build.cu PROPERTIES COMPILE_OPTIONS -G)
 set_source_files_properties(per_thread_stream.cu PROPERTIES

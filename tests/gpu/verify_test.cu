@@ -45,7 +45,14 @@ __global__ void transpose(const float* in, __half* out, int width, int height) {
   }
 }
 
-lf::result<int> verified(void (*kernel)(const float*, float*, int), const lf::work& work,
+__global__ void sum_pairs(const float* in, float2* out, int count) {
+  for (const auto i : lf::grid_stride(count)) {
+    atomicAdd(&out->x, in[i] * in[i] / 3);
+    atomicAdd(&out->y, fabsf(in[i]) / 7);
+  }
+}
+
+lf::result<int> verified(void (*kernel)(const float*, float*, int), const lf::work_to_verify& work,
                          int outputs = n) {
   const device_buffer<float> in(n);
   const device_buffer<float> out(static_cast<std::size_t>(outputs));
@@ -84,8 +91,8 @@ TEST_CASE("verify catches a missing bounds check, though every block divides the
 TEST_CASE("verify catches a shared array that is smaller than the block", "[.small-shared-array]") {
   NEED_GPU();
   require_ok(verified(halving_sum<256>, lf::strided(n).max_block(256), 1));
-  check_refused(verified(halving_sum<256>, lf::strided(n), 1), lf::reason::wrong_work,
-                {"of 512 threads", ".max_block(256)"});
+  check_refused(verified(halving_sum<256>, lf::against(lf::strided(n), lf::exact(8, 256)), 1),
+                lf::reason::wrong_work, {"of 512 threads", ".max_block(256)"});
 }
 
 TEST_CASE("verify passes a right 2-D kernel in every layout, and leaves its buffers alone") {
@@ -96,4 +103,17 @@ TEST_CASE("verify passes a right 2-D kernel in every layout, and leaves its buff
   CHECK(lf::verify(transpose, lf::strided(67, 45), {{out.data(), 67 * 45}}, nullptr, in.data(),
                    out.data(), 67, 45) > 40);
   CHECK(__half2float(out.to_host()[100]) == 0);
+}
+
+TEST_CASE("verify holds a float2 to its tolerance") {
+  NEED_GPU();
+  const device_buffer<float> in(n);
+  const device_buffer<float2> out(1);
+  support::fill_random(in);
+  const auto within = [&](double relative) {
+    return lf::try_verify(sum_pairs, lf::strided(n), {lf::buffer(out.data(), 1).within(relative)},
+                          nullptr, in.data(), out.data(), n);
+  };
+  require_ok(within(1e-3));
+  check_refused(within(0), lf::reason::wrong_work, {"of element 0 is"});
 }

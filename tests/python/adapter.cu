@@ -3,7 +3,7 @@
 #include <ATen/core/Tensor.h>
 #include <torch/library.h>
 
-#include <launchfit/torch.hpp>
+#include <launchfit/tuning/torch.hpp>
 
 namespace lf = launchfit;
 
@@ -44,6 +44,16 @@ void number_threads(const at::Tensor& out) {
                    out.mutable_data_ptr<int64_t>());
 }
 
+/// Fills `n` elements from the start of the tensor's memory.
+int64_t verify_fill(const at::Tensor& out, int64_t n) {
+  int64_t trials = 0;
+  AT_DISPATCH_ALL_TYPES_AND_COMPLEX_AND(at::kHalf, out.scalar_type(), "verify_fill", [&] {
+    trials = lf::aten::verify(fill_kernel<scalar_t>, lf::against(lf::strided(n), lf::exact(2, 256)),
+                              {out}, out.mutable_data_ptr<scalar_t>(), n, scalar_t(7));
+  });
+  return trials;
+}
+
 /// The GPU that plans are made for.
 std::string planned_for(const at::Tensor& tensor) {
   const lf::aten::on_device gpu(tensor);
@@ -55,4 +65,5 @@ std::string planned_for(const at::Tensor& tensor) {
 TORCH_LIBRARY(adapter, library) {
   library.def("unfold", unfold).def("row_sums", row_sums).def("number_threads", number_threads);
   library.def("fill", fill).def("iota", iota).def("planned_for", planned_for);
+  library.def("verify_fill", verify_fill);
 }

@@ -107,6 +107,23 @@ def test_a_refusal_carries_our_message_and_writes_nothing(gpu, ops):
     assert not out.any()
 
 
+@pytest.mark.parametrize("dtype", [torch.half, torch.int64, torch.uint8, torch.complex64])
+def test_verify_takes_a_tensors_memory_and_leaves_it_alone(ops, gpu, dtype):
+    whole = torch.ones(30, 50, dtype=dtype, device=gpu)
+    part = whole[10:20].T
+    assert ops.verify_fill(part, 500) > 6
+    with pytest.raises(RuntimeError, match="wrote element 500 of buffer 1, which has 500"):
+        ops.verify_fill(part, 501)
+    assert torch.equal(whole, torch.ones_like(whole))
+
+
+def test_verify_refuses_tensors_that_it_cannot_guard(ops):
+    with pytest.raises(RuntimeError, match="needs a CUDA device"):
+        ops.verify_fill(torch.ones(4), 4)
+    with pytest.raises(RuntimeError, match="sparse or empty"):
+        ops.verify_fill(torch.ones(0), 4)
+
+
 def test_a_cpu_tensor_is_refused(ops):
     with pytest.raises(RuntimeError, match="needs a CUDA device, and was given cpu"):
         ops.row_sums(torch.ones(2, 3), torch.ones(2))

@@ -1,13 +1,11 @@
-// The GPU memory that a kernel under `verify` uses, and when two results in it count as the same.
+// The GPU memory that a kernel under `verify` uses, and the numbers that its elements hold.
 #pragma once
 
-#include <cmath>
 #include <cstdint>
-#include <cstdio>
 #include <cstring>
-#include <launchfit/model/text.hpp>
-#include <string>
+#include <launchfit/model/config.hpp>
 #include <type_traits>
+#include <utility>
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
@@ -16,18 +14,42 @@ struct buffer_facts {
   const char* data;
   std::int64_t count;
   std::size_t element_bytes;
-  bool written;
-  double (*value_of)(const char* element);  ///< Null for a type that is no number.
+  std::size_t number_bytes;                ///< Fewer, if an element holds several numbers.
+  double (*value_of)(const char* number);  ///< Null for a type that is no number.
   double relative;
   double absolute;
 
   std::size_t bytes() const { return static_cast<std::size_t>(count) * element_bytes; }
 };
 
+/// `Part*`, if `T` consists of it and the `Others`, and they are all alike.
+template <class T, class Part, class... Others>
+using made_of =
+    std::enable_if_t<sizeof(T) == (1 + sizeof...(Others)) * sizeof(Part) &&
+                         std::is_same<void (*)(Part, Others...), void (*)(Others..., Part)>::value,
+                     Part*>;
+
+// The numbers in a vector such as float2, or in a complex number. Any other type stands for itself.
 template <class T>
-double number_at(const char* element) {
+auto part_of(int) -> made_of<T, decltype(T::x), decltype(T::y)>;
+template <class T>
+auto part_of(int) -> made_of<T, decltype(T::x), decltype(T::y), decltype(T::z)>;
+template <class T>
+auto part_of(int) -> made_of<T, decltype(T::x), decltype(T::y), decltype(T::z), decltype(T::w)>;
+template <class T>
+auto part_of(int)
+    -> made_of<T, typename T::value_type, std::decay_t<decltype(std::declval<const T&>().imag())>>;
+template <class T>
+auto part_of(long) -> T*;
+
+template <class T>
+using number_in =
+    std::remove_cv_t<std::remove_pointer_t<decltype(part_of<std::remove_cv_t<T>>(0))>>;
+
+template <class T>
+double number_at(const char* number) {
   T value;
-  std::memcpy(static_cast<void*>(&value), element, sizeof value);
+  std::memcpy(static_cast<void*>(&value), number, sizeof value);
   return static_cast<double>(
       static_cast<std::conditional_t<std::is_arithmetic<T>::value, T, float>>(value));
 }
@@ -50,48 +72,9 @@ constexpr double default_tolerance() {
   return sizeof(T) >= 8 ? 1e-10 : sizeof(T) == 4 ? 1e-4 : 2e-2;
 }
 
-/// The mean magnitude of the finite elements. A result near 0 is often the difference of such.
-inline double typical_magnitude(const buffer_facts& facts, const char* elements) {
-  double total = 0;
-  for (std::size_t at = 0; at < facts.bytes(); at += facts.element_bytes) {
-    const double value = facts.value_of(elements + at);
-    if (std::isfinite(value)) total += std::fabs(value) / static_cast<double>(facts.count);
-  }
-  return total;
-}
-
-inline std::string number_text(double value) {
-  char digits[32];
-  (void)std::snprintf(digits, sizeof digits, "%.10g", value);
-  return digits;
-}
-
-/// "element 7 is 3, not 4", or nothing if all agree.
-inline std::string first_difference(const buffer_facts& facts, const char* expected,
-                                    const char* actual) {
-  if (std::memcmp(expected, actual, facts.bytes()) == 0) return {};
-  const bool tolerant = facts.value_of != nullptr && (facts.relative > 0 || facts.absolute > 0);
-  const double slack =
-      tolerant ? facts.absolute + facts.relative * typical_magnitude(facts, expected) : 0;
-  for (std::size_t at = 0; at < facts.bytes(); at += facts.element_bytes) {
-    if (std::memcmp(expected + at, actual + at, facts.element_bytes) == 0) continue;
-    const std::size_t index = at / facts.element_bytes;
-    if (facts.value_of == nullptr) return text({"element ", index, " has other bytes"});
-    const double wanted = facts.value_of(expected + at);
-    const double got = facts.value_of(actual + at);
-    const bool near = std::isfinite(wanted)
-                          ? std::fabs(got - wanted) <= slack + facts.relative * std::fabs(wanted)
-                          : std::isnan(wanted) && std::isnan(got);
-    if (!tolerant || !near)
-      return text({"element ", index, " is ", number_text(got), ", not ", number_text(wanted)});
-  }
-  return {};
-}
-
 }  // namespace detail
 
-/// `count` elements of GPU memory. Through a pointer to const it is an input, which is only
-/// guarded.
+/// `count` elements of GPU memory: an input, an output, or both.
 class buffer {
  public:
   template <class T>
@@ -99,13 +82,13 @@ class buffer {
       : facts_{reinterpret_cast<const char*>(data),
                count,
                sizeof(T),
-               !std::is_const<T>::value,
-               detail::number_reader<std::remove_const_t<T>>(),
-               detail::default_tolerance<std::remove_const_t<T>>(),
+               sizeof(detail::number_in<T>),
+               detail::number_reader<detail::number_in<T>>(),
+               detail::default_tolerance<detail::number_in<T>>(),
                0} {}
 
-  /// An element may be off by `absolute`, plus `relative` times the sum of its magnitude and the
-  /// buffer's mean magnitude. With both 0, the bits must be the same.
+  /// A number may be off by `absolute`, plus `relative` times the sum of its magnitude and that of
+  /// the buffer's smaller results. With both 0, the bits must be the same.
   LAUNCHFIT_NODISCARD buffer within(double relative, double absolute = 0) const {
     buffer next = *this;
     next.facts_.relative = relative;

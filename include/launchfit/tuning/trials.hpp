@@ -12,6 +12,7 @@ namespace detail {
 
 struct trial {
   enum kind_type {
+    original,
     first,
     repeat,
     spare_blocks,
