@@ -23,6 +23,7 @@ inventory read_files(const audit_options& options) {
   bool any_log = false;
   for (const std::string& path : options.files) {
     code.files.push_back({path, {}, {}});
+    const std::size_t unjudged = code.unjudged.size();
     naming_the_file(path, [&] {
       if (is_binary(path)) {
         read_binary(path, options.cuobjdump, code);
@@ -32,7 +33,8 @@ inventory read_files(const audit_options& options) {
       }
     });
     // This is no error, so that *.o may include host code.
-    if (code.files.back().machine_code.empty() && code.files.back().ptx.empty()) {
+    if (code.files.back().machine_code.empty() && code.files.back().ptx.empty() &&
+        code.unjudged.size() == unjudged) {
       code.notes.push_back(path + " holds no CUDA kernel.");
     }
   }
@@ -54,11 +56,19 @@ int run_audit(const audit_options& options, std::ostream& out) {
   std::transform(options.devices.begin(), options.devices.end(), devices.begin(), choose_device);
 
   const inventory code = read_files(options);
-  audit_report report{{}, code.notes, !options.trace.empty(), code.incomplete};
+  audit_report report{{}, code.notes, !options.trace.empty(), code.unjudged};
   std::vector<traced_launch> launches;
   if (report.from_trace)
     launches = naming_the_file(options.trace, [&] { return read_trace(options.trace); });
-  if (!report.from_trace && code.kernels.empty()) throw std::runtime_error(code.notes.front());
+  if (!report.from_trace && code.kernels.empty()) {
+    if (code.unjudged.empty()) throw std::runtime_error(code.notes.front());
+    const auto& first = *code.unjudged.begin();
+    throw std::runtime_error("Cannot judge " + first.first + ": " + first.second + ".");
+  }
+  if (!options.block) {
+    report.notes.emplace_back(
+        "--block auto cannot see a block that the launch pins. Judge those with --block N.");
+  }
 
   for (const named_device& device : devices) {
     report.devices.push_back(

@@ -15,12 +15,15 @@ namespace {
 
 constexpr unsigned char entry_point = 0x10;  // In a symbol's st_other.
 constexpr int reserved_shared_bytes = 1024;
+constexpr int most_cluster_blocks = 16;  // If the program allows non-portable sizes.
 
 // cuobjdump -elf names these EIATTR_*.
 constexpr unsigned char max_threads = 0x05;
 constexpr unsigned char required_threads = 0x10;
 constexpr unsigned char min_stack_size = 0x12;
 constexpr unsigned char register_count = 0x2F;
+constexpr unsigned char cluster_size = 0x3D;
+constexpr unsigned char max_cluster_rank = 0x3F;
 
 /// A record of an .nv.info section. In the sized format, `value` bytes follow it.
 struct attribute_header {
@@ -89,22 +92,29 @@ int clamp_to_int(std::uint64_t value) {
   return static_cast<int>(std::min<std::uint64_t>(value, INT32_MAX));
 }
 
-std::optional<int> launch_bounds_of(const elf_file& elf, const std::string& symbol) {
-  std::optional<int> bounds;
-  for_each_attribute(elf.contents(elf.section(".nv.info." + symbol)),
-                     [&](int attribute, std::string_view data) {
-                       if (attribute != max_threads && attribute != required_threads) return;
-                       const auto axis = [&](std::size_t index) {
-                         return std::uint64_t{read_at<std::uint32_t>(data, 4 * index)};
-                       };
-                       bounds = clamp_to_int(axis(0) * axis(1) * axis(2));
-                     });
-  return bounds;
+/// What the kernel's declaration asks of a launch.
+void read_demands(const elf_file& elf, const std::string& symbol, kernel_build& build) {
+  launchfit::kernel_resources& kernel = build.resources;
+  kernel.max_cluster_blocks = most_cluster_blocks;
+  const auto read = [&](int attribute, std::string_view data) {
+    const auto axis = [&](std::size_t index) { return read_at<std::uint32_t>(data, 4 * index); };
+    if (attribute == max_threads || attribute == required_threads) {
+      build.launch_bounds = clamp_to_int(std::uint64_t{axis(0)} * axis(1) * axis(2));
+      kernel.max_threads = std::min(*build.launch_bounds, kernel.max_threads);
+    }
+    if (attribute == required_threads) kernel.required_block = {axis(0), axis(1), axis(2)};
+    // __block_size__ alone records a cluster of one block.
+    if (attribute == cluster_size && (axis(0) | axis(1) | axis(2)) != 1)
+      kernel.cluster = {axis(0), axis(1), axis(2)};
+    if (attribute == max_cluster_rank && axis(0) != 0)
+      kernel.max_cluster_blocks = std::min(clamp_to_int(axis(0)), most_cluster_blocks);
+  };
+  for_each_attribute(elf.contents(elf.section(".nv.info." + symbol)), read);
 }
 
 }  // namespace
 
-void read_cubin(const std::string& image, architecture target, inventory& found) {
+void read_cubin(std::string_view image, architecture target, inventory& found) {
   const elf_file elf(image);
 
   // These two are recorded for the whole file, by symbol index.
@@ -136,6 +146,7 @@ void read_cubin(const std::string& image, architecture target, inventory& found)
             ? registers[index]
             : static_cast<int>(elf.section(".text." + symbol).sh_info >> 24U);
     if (stack_bytes.count(index) != 0) build.stack_bytes = stack_bytes[index];
+    build.resources.stack_bytes = build.stack_bytes.value_or(0);
     if (build.stack_bytes == 0) build.spill_bytes = 0;
 
     // From sm_90 on, linked code includes the bytes that the model counts as the GPU's reserve.
@@ -144,9 +155,7 @@ void read_cubin(const std::string& image, architecture target, inventory& found)
         target.sm >= 90 && !elf.is_relocatable() && shared >= reserved_shared_bytes;
     build.resources.static_shared = shared - (includes_reserve ? reserved_shared_bytes : 0);
 
-    build.launch_bounds = launch_bounds_of(elf, symbol);
-    build.resources.max_threads =
-        std::min(build.launch_bounds.value_or(INT32_MAX), build.resources.max_threads);
+    read_demands(elf, symbol, build);
     const launchfit::status valid = launchfit::validate(build.resources);
     if (!valid.ok())
       throw std::runtime_error("it is damaged: " + symbol + " has impossible resources");

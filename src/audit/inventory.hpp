@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "src/audit/architecture.hpp"
@@ -14,6 +15,7 @@ namespace cli {
 
 enum class code_origin {
   linked,
+  linker_log,
   relocatable,  ///< Linking can still raise its registers to those of the functions it calls.
   log,
   garbled_log,  ///< The log names the kernel, but its figures cannot be told from another's.
@@ -21,7 +23,7 @@ enum class code_origin {
 
 /// One kernel, compiled for one architecture.
 struct kernel_build {
-  architecture target;
+  architecture target;  ///< sm_0 if a log does not say.
   code_origin origin = code_origin::linked;
   launchfit::kernel_resources resources;
   std::optional<int> launch_bounds;
@@ -47,7 +49,9 @@ struct inventory {
   std::vector<audited_file> files;
   std::map<std::string, kernel_code> kernels;  ///< By symbol.
   std::vector<std::string> notes;
-  bool incomplete = false;  ///< Some kernels' names could not be read.
+  std::map<std::string, std::string> unjudged;  ///< Code whose kernels cannot be listed, and why.
+
+  void add_unjudged(const std::string& where, const std::string& why) { unjudged[where] = why; }
 
   void add_build(const std::string& symbol, kernel_build build) {
     build.file = files.size() - 1;
@@ -72,11 +76,11 @@ struct inventory {
 /// Throws if it does, and is cut short.
 bool is_binary(const std::string& path);
 
-/// `cuobjdump` is the program to use; if empty, it is looked for.
-void read_binary(const std::string& path, const std::string& cuobjdump, inventory& found);
+/// `program` is the cuobjdump to use; if empty, it is looked for.
+void read_binary(const std::string& path, const std::string& program, inventory& found);
 
-/// `image` is one whole cubin.
-void read_cubin(const std::string& image, architecture target, inventory& found);
+/// `image` starts with a whole cubin.
+void read_cubin(std::string_view image, architecture target, inventory& found);
 
 void read_ptxas_log(const std::string& path, inventory& found);
 

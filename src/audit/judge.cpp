@@ -12,8 +12,11 @@ namespace {
 namespace lf = launchfit;
 using lf::detail::text;
 
+constexpr int most_static_shared_bytes = 48 * 1024;  // But in code for one GPU, such as sm_90a.
+constexpr int most_portable_cluster_blocks = 8;
+
 bool is_from_log(const kernel_build& build) {
-  return build.origin == code_origin::log || build.origin == code_origin::garbled_log;
+  return build.origin != code_origin::linked && build.origin != code_origin::relocatable;
 }
 
 /// The builds for the architecture that `gpu_sm` loads or, if it loads none, for the nearest. There
@@ -29,9 +32,11 @@ std::vector<kernel_build> builds_for(int gpu_sm, const kernel_code& code) {
                        [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
   std::vector<kernel_build> chosen;
   for (kernel_build build : code.builds) {
+    // A link that names no architecture may be the one that made ptxas's figures obsolete.
+    if (build.target.sm == 0 && best->origin == code_origin::log) chosen.push_back(build);
     // A garbled copy beside a clean one might be the one that fails.
-    const bool doubted =
-        best->origin == code_origin::log && is_from_log(build) && build.target == best->target;
+    const bool doubted = is_from_log(*best) && build.origin == code_origin::garbled_log &&
+                         build.target == best->target;
     if (rank(build) != rank(*best) && !doubted) continue;
     for (const kernel_build& logged : code.builds) {
       const bool same =
@@ -70,6 +75,23 @@ void judge(const lf::device_limits& gpu, const lf::kernel_resources& resources,
   std::getline(lines, item.fix);
 }
 
+/// What the kernel would use if it were compiled for this GPU, as far as another build can tell.
+lf::kernel_resources estimated_for(const lf::device_limits& gpu, const kernel_build& build) {
+  lf::kernel_resources kernel = build.resources;
+  if (build.launch_bounds) {
+    kernel.registers =
+        std::min(kernel.registers, lf::detail::most_registers_for(gpu, kernel.max_threads));
+  }
+  if (gpu.sm < 90) kernel.cluster = {0, 0, 0};
+  return kernel;
+}
+
+/// ptxas prints the figures even of a kernel that it rejects, so a log may hold such a one.
+bool has_too_much_static_shared(const kernel_build& build) {
+  return build.origin == code_origin::log && build.target.suffix != 'a' &&
+         build.resources.static_shared > most_static_shared_bytes;
+}
+
 bool is_worse(const finding& a, const finding& b) {
   const auto rank = [](const finding& item) {
     return std::make_tuple(item.result, item.max_block,
@@ -82,7 +104,7 @@ bool is_worse(const finding& a, const finding& b) {
 finding judge_build(const lf::device_limits& gpu, const kernel_code& code,
                     const kernel_build& build, const audit_question& question, finding item) {
   const bool runs = runs_machine_code(gpu.sm, build.target);
-  item.loads = runs || has_ptx_for(gpu.sm, code.ptx);
+  item.loads = runs || build.target.sm == 0 || has_ptx_for(gpu.sm, code.ptx);
   if (build.origin == code_origin::garbled_log) {
     item.cause = "the log's lines for it are interleaved with another kernel's, or missing.";
     item.fix = "Audit the binary, or keep each compiler's output together (ninja, or make -O).";
@@ -90,12 +112,27 @@ finding judge_build(const lf::device_limits& gpu, const kernel_code& code,
   }
 
   item.build = build;
+  const lf::kernel_resources kernel = runs ? build.resources : estimated_for(gpu, build);
   lf::work work = lf::cover(1 << 24);
   if (question.block) {
     item.block = std::min<std::int64_t>(*question.block, build.launch_bounds.value_or(INT32_MAX));
-    work = lf::exact(1, item.block);
+    if (item.block.x == kernel.required_block.count()) item.block = kernel.required_block;
+    work = lf::exact(kernel.cluster.x != 0 ? kernel.cluster : lf::dims{1, 1, 1}, item.block);
   }
-  judge(gpu, build.resources, work, runs && build.origin != code_origin::relocatable, item);
+  judge(gpu, kernel, work, runs && build.origin != code_origin::relocatable, item);
+
+  if (has_too_much_static_shared(build)) {
+    item.result = runs ? outcome::fails : outcome::likely_fails;
+    item.max_block = 0;
+    item.cause =
+        text({"it has ", kernel.static_shared, " bytes of static shared memory, and may have ",
+              most_static_shared_bytes, "."});
+    item.fix = "Make the arrays dynamic shared memory, which may be larger.";
+  } else if (item.result == outcome::fits &&
+             kernel.cluster.count() > most_portable_cluster_blocks) {
+    item.result = outcome::likely_fits;
+    item.cause = "its cluster launches only if the program allows non-portable sizes.";
+  }
   return item;
 }
 
@@ -179,6 +216,11 @@ std::vector<std::string> notes_on_missing_code(int sm, const inventory& code) {
   for (const audited_file& file : code.files) {
     const std::set<architecture>& built = file.machine_code;
     const auto runs = [&](architecture each) { return runs_machine_code(sm, each); };
+    if (built.count(architecture()) != 0) {
+      notes.push_back(file.path +
+                      " names no architecture for some kernels, so they are estimates.");
+      continue;
+    }
     if ((built.empty() && file.ptx.empty()) || std::any_of(built.begin(), built.end(), runs))
       continue;
     const bool near_miss = std::any_of(built.begin(), built.end(), [&](architecture each) {

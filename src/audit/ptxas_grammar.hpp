@@ -1,4 +1,4 @@
-// The grammar of the single lines that `ptxas -v` prints.
+// The grammar of the single lines that `ptxas -v` and `nvlink -v` print.
 #pragma once
 
 #include <launchfit/model/kernel_resources.hpp>
@@ -39,6 +39,19 @@ struct scanner {
   std::string take_name() {
     return take_any_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$.");
   }
+
+  /// A symbol, or a name that c++filt has demangled. Empty if other text was spliced into it.
+  std::string take_quoted_name() {
+    scanner after = *this;
+    if (!after.take("'")) return {};
+    const std::string_view quoted = after.rest.substr(0, after.rest.find('\''));
+    const bool is_symbol = scanner{quoted}.take_name() == quoted;
+    const bool is_demangled =
+        !quoted.empty() && quoted.back() == ')' && quoted.find(" info") == std::string_view::npos;
+    if (!(is_symbol || is_demangled) || !after.take(quoted) || !after.take("'")) return {};
+    *this = after;
+    return std::string(quoted);
+  }
 };
 
 struct named_kernel {
@@ -49,9 +62,8 @@ struct named_kernel {
 /// "'scale' for 'sm_62'"
 inline std::optional<named_kernel> parse_entry(scanner line) {
   line.take_any_of(" ");
-  if (!line.take("'")) return {};
-  const std::string symbol = line.take_name();
-  if (symbol.empty() || !line.take("'")) return {};
+  const std::string symbol = line.take_quoted_name();
+  if (symbol.empty()) return {};
   line.take_any_of(" ");
   if (!line.take("for")) return {};
   line.take_any_of(" ");
@@ -71,6 +83,9 @@ inline std::optional<launchfit::kernel_resources> parse_usage(scanner line) {
     line.take("used ");
     if (line.take_number(number, " bytes smem")) {
       used.static_shared = number;
+    } else if (line.take_number(number, " bytes cumulative stack size") ||
+               line.take_number(number, " stack")) {
+      used.stack_bytes = number;
     } else if (line.take_number(number, " bytes cmem[")) {
       line.take_any_of("0123456789]");
     } else {

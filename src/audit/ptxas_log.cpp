@@ -12,6 +12,7 @@
 #include <string_view>
 
 #include "src/audit/inventory.hpp"
+#include "src/audit/linker_log.hpp"
 #include "src/audit/ptxas_grammar.hpp"
 #include "src/io/progress.hpp"
 #include "src/io/text_stream.hpp"
@@ -39,7 +40,9 @@ class log_parser {
         if (!group_.back() && here.rest.find("ptxas") == std::string_view::npos)
           wrapped_entry_ = here.rest;
       } else if (here.take("Function properties for ")) {
-        frame_owner_ = frames_awaited_++ == 0 ? here.take_name() : "";
+        read_properties(here);
+      } else if (here.take(": used ") && line.rfind("info", at) != std::string::npos) {
+        linker_.read_usage(here);
       } else if (here.take("bytes stack frame, ")) {
         read_frame(line, at, here);
       } else if (here.take(": Used ") && line.rfind("ptxas", at) != std::string::npos) {
@@ -52,7 +55,8 @@ class log_parser {
     const bool cut_short = usages_.size() < group_.size();
     close_group();
     const std::string& path = found_.files.back().path;
-    if (kernels_ == 0) {
+    nameless_ += linker_.add_to(found_);
+    if (kernels_ + linker_.kernels() == 0) {
       throw std::runtime_error(
           "it is neither a CUDA binary nor a log with ptxas's figures; build with -Xptxas -v, and "
           "save standard error too");
@@ -60,9 +64,8 @@ class log_parser {
     if (cut_short)
       found_.notes.push_back(path + " is truncated, or lost lines: a kernel's figures never come.");
     if (nameless_ > 0) {
-      found_.incomplete = true;
-      found_.notes.push_back(path + " has " + launchfit::detail::counted(nameless_, "kernel") +
-                             " whose name is garbled; they are not listed.");
+      found_.add_unjudged(path, "it has " + launchfit::detail::counted(nameless_, "kernel") +
+                                    " whose name is garbled");
     }
   }
 
@@ -79,6 +82,18 @@ class log_parser {
     group_.back() = parse_entry({*wrapped_entry_});
     if (group_.back()) wrapped_entry_.reset();
     return true;
+  }
+
+  /// Only a linker quotes the name.
+  void read_properties(scanner name) {
+    if (scanner(name).take("'")) {
+      linker_.read_name(name);
+    } else if (frames_awaited_++ == 0 && group_.size() == 1 && group_[0]) {
+      const std::string& open = group_[0]->symbol;
+      frame_owner_ = name.take(open) && name.take_name().empty() ? open : "";
+    } else {
+      frame_owner_.clear();
+    }
   }
 
   void open_kernel(const std::optional<named_kernel>& kernel) {
@@ -129,6 +144,8 @@ class log_parser {
       if (certain && first) build.resources = *first;
       if (certain && frame_ && group_.size() == 1)
         std::tie(build.stack_bytes, build.spill_bytes) = *frame_;
+      build.resources.stack_bytes =
+          std::max<std::int64_t>(build.resources.stack_bytes, build.stack_bytes.value_or(0));
       found_.add_build(kernel->symbol, build);
     }
     group_.clear();
@@ -138,6 +155,7 @@ class log_parser {
   }
 
   inventory& found_;
+  linker_log linker_;
   std::vector<std::optional<named_kernel>> group_;
   std::vector<std::optional<launchfit::kernel_resources>> usages_;
   std::optional<std::pair<int, int>> frame_;
@@ -148,6 +166,17 @@ class log_parser {
   int kernels_ = 0;
   int nameless_ = 0;
 };
+
+/// A web page turns spaces into no-break ones, and quotes into curly ones.
+void undo_typography(std::string& line) {
+  const std::pair<std::string_view, char> changes[] = {
+      {"\u00A0", ' '}, {"\u2018", '\''}, {"\u2019", '\''}};
+  for (const auto& [fancy, plain] : changes) {
+    if (line.size() >= fancy.size() &&
+        line.compare(line.size() - fancy.size(), fancy.size(), fancy) == 0)
+      line.replace(line.size() - fancy.size(), fancy.size(), 1, plain);
+  }
+}
 
 /// The next line without colour codes; a carriage return also ends one. False at the end.
 bool next_line(std::streambuf& text, std::string& line) {
@@ -160,11 +189,13 @@ bool next_line(std::streambuf& text, std::string& line) {
         c = text.snextc();
       } while (c >= ' ' && c < '@');
       if (c >= '@') text.sbumpc();
-    } else if (c == 0xC2 && text.sgetc() == 0xA0) {  // A no-break space, as copied from a web page.
-      text.sbumpc();
-      if (line.size() < longest_line) line += ' ';
+    } else if (c == 0) {
+      throw std::runtime_error(
+          "it is neither a CUDA binary nor text in one encoding: it has a zero byte. PowerShell's "
+          ">> does that, by appending UTF-16; use `| Out-File -Append -Encoding utf8`");
     } else if (line.size() < longest_line) {
       line += static_cast<char>(c);
+      if (c >= 0x80) undo_typography(line);
     }
   }
   return !line.empty();

@@ -74,7 +74,8 @@ table_row row_for(const finding& item) {
       printable(item.name) + (item.launches > 1 ? text({" (", item.launches, " launches)"}) : "");
   if (!item.build) return {result, "-", "-", "-", "-", "-", "-", "-", name};
   const kernel_build& build = *item.build;
-  const char* const unbounded = build.origin == code_origin::log ? "?" : "none";
+  const char* const unbounded =
+      build.origin == code_origin::log || build.origin == code_origin::linker_log ? "?" : "none";
   return {result,
           text({build.target.sm == 0 ? "?" : build.target.name(),
                 build.origin == code_origin::relocatable ? " unlinked" : ""}),
@@ -137,7 +138,7 @@ int audit_report::exit_code() const {
     if (fails || (some_built && count_without_code(gpu) > 0)) return exit_does_not_fit;
     all_judged = all_judged && static_cast<std::size_t>(judged) == gpu.findings.size();
   }
-  return all_judged && !incomplete ? exit_fits : exit_bad_usage;
+  return all_judged && unjudged.empty() ? exit_fits : exit_bad_usage;
 }
 
 void audit_report::print(std::ostream& out) const {
@@ -157,6 +158,8 @@ void audit_report::print(std::ostream& out) const {
     out << '\n';
   }
   for (const std::string& note : notes) out << "Note: " << printable(note) << '\n';
+  for (const auto& [where, why] : unjudged)
+    out << "Not judged: " << printable(where) << ": " << why << ".\n";
   for (const device_findings& gpu : devices) out << printable(summary(gpu, from_trace)) << '\n';
 }
 
@@ -173,10 +176,13 @@ void audit_report::print_json(std::ostream& out) const {
                     {"notes", gpu.notes},
                     {"kernels", std::move(kernels)}});
   }
+  json left = json::array();
+  for (const auto& [where, why] : unjudged) left.push_back({{"file", where}, {"cause", why}});
   out << to_text({{"format", "launchfit-audit"},
                   {"version", 1},
                   {"exit_code", exit_code()},
                   {"notes", notes},
+                  {"not_judged", std::move(left)},
                   {"devices", std::move(gpus)}});
 }
 

@@ -13,7 +13,7 @@ struct audit_report {
   std::vector<device_findings> devices;
   std::vector<std::string> notes;
   bool from_trace = false;
-  bool incomplete = false;  ///< Some kernels could not even be listed.
+  std::map<std::string, std::string> unjudged;  ///< As in the inventory.
 
   int exit_code() const;
   void print(std::ostream& out) const;

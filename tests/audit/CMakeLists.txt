@@ -1,4 +1,4 @@
-launchfit_tests(audit STANDARD 17 SOURCES log_test.cpp trace_test.cpp LINK launchfit_command)
+launchfit_tests(audit STANDARD 17 SOURCES linker_log_test.cpp log_test.cpp trace_test.cpp LINK launchfit_command)
 target_compile_definitions(audit_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}"
                                                BUILT_DATA="${CMAKE_CURRENT_BINARY_DIR}")
 
@@ -7,16 +7,17 @@ if(NOT launchfit_has_cuda OR CUDAToolkit_VERSION VERSION_LESS 12)
   return()
 endif()
 
-# add_sample(file nvcc_option...) compiles sample_kernels.cu, and keeps ptxas's words in file.log.
+# add_sample(file nvcc_option...) compiles `source`, and keeps ptxas's words in file.log.
 set(samples)
+set(source sample_kernels.cu)
 function(add_sample file)
   if(CMAKE_CUDA_HOST_COMPILER)
     set(host -ccbin ${CMAKE_CUDA_HOST_COMPILER})
   endif()
   add_custom_command(OUTPUT ${file}
     COMMAND ${CMAKE_CUDA_COMPILER} ${host} -I${PROJECT_SOURCE_DIR} -Xptxas -v ${ARGN} -o ${file}
-            ${CMAKE_CURRENT_SOURCE_DIR}/sample_kernels.cu 2> ${file}.log
-    DEPENDS sample_kernels.cu ${PROJECT_SOURCE_DIR}/support/register_heavy.hpp)
+            ${CMAKE_CURRENT_SOURCE_DIR}/${source} 2> ${file}.log
+    DEPENDS ${source} ${PROJECT_SOURCE_DIR}/support/register_heavy.hpp)
   set(samples ${samples} ${file} PARENT_SCOPE)
 endfunction()
 
@@ -27,7 +28,17 @@ add_sample(sample.cubin -cubin -gencode=arch=compute_90a,code=sm_90a)
 add_sample(sample.fatbin -fatbin ${sm_80})
 add_sample(ptx_only.fatbin -fatbin -gencode=arch=compute_80,code=compute_80)
 add_sample(relocatable.o -dc ${sm_80})
-add_custom_target(audit_samples DEPENDS ${samples})
+
+set(source small_kernels.cu)
+add_sample(lineinfo.o -c -lineinfo -DNAME=lineinfo -arch=sm_80)
+add_sample(debug.o -c -G -DNAME=debug -arch=sm_80)
+add_sample(compressed.o -c -Xfatbin=-compress-all -DNAME=compressed -arch=sm_80)
+add_sample(lto.o -dc -DNAME=lto -gencode=arch=compute_80,code=lto_80)
+add_sample(demands.cubin -cubin -DNAME=plain -arch=sm_90)
+add_custom_command(OUTPUT flags.a
+  COMMAND ${CMAKE_AR} rc flags.a lineinfo.o lto.o debug.o compressed.o
+  DEPENDS lineinfo.o lto.o debug.o compressed.o)
+add_custom_target(audit_samples DEPENDS ${samples} flags.a)
 
 foreach(type STATIC SHARED)
   add_library(audit_sample_${type} ${type} ${CMAKE_CURRENT_BINARY_DIR}/sample.o)

@@ -84,6 +84,46 @@ TEST_CASE("a trace's shared memory is not counted twice with a binary's") {
   CHECK(launch["dynamic_shared_bytes"] == 5000);
 }
 
+TEST_CASE("no compiler flag makes a kernel vanish") {
+  if (lacks_cuobjdump()) return;
+  for (const std::string name : {"lineinfo", "debug", "compressed"}) {
+    CHECK(named(findings("a100", {built(name + ".o")}), name)["result"] == "fits");
+    // The first two are both unpacked as small_kernels.sm_80.cubin.
+    CHECK(named(findings("a100", {built("flags.a")}), name)["result"] == "fits");
+    CHECK(named(findings("b200", {built("flags.a")}), name)["has_code"] == true);
+  }
+}
+
+TEST_CASE("LTO code is listed as not judged") {
+  if (lacks_cuobjdump()) return;
+  const outcome archive = audit("a100", {built("flags.a")});
+  CHECK(archive.code == 2);
+  CHECK_THAT(archive.out, contains("Not judged: " + built("flags.a(lto.o): it holds LTO code")));
+  CHECK(audit("a100", {built("flags.a"), "--json"}).json()["not_judged"].size() == 1);
+  check_bad_usage(audit("a100", {built("lto.o")}), "LTO code");
+}
+
+TEST_CASE("a kernel is held to its cluster, its required block and its stack") {
+  if (lacks_cuobjdump()) return;
+  const nlohmann::json kernels = findings("h100", {built("demands.cubin")});
+  CHECK(named(kernels, "cluster_of_4")["result"] == "fits");
+  CHECK(named(kernels, "cluster_of_16")["result"] == "likely_fits");
+  CHECK(named(kernels, "cluster_of_32")["result"] == "fails");
+  CHECK_THAT(named(kernels, "deep_stack")["cause"], contains("its stack is 600000 bytes"));
+
+  if (kernels.dump().find("required_block") == std::string::npos && skipped("an old nvcc")) return;
+  CHECK(named(kernels, "required_block")["result"] == "fits");
+  CHECK(named(findings("h100", {built("demands.cubin"), "--block", "128"}),
+              "required_block")["result"] == "fails");
+}
+
+TEST_CASE("an estimate counts on the board's compiler to honour launch bounds") {
+  if (lacks_cuobjdump()) return;
+  const nlohmann::json kernel = named(findings("jetson-tx2", {built("demands.cubin")}), "at_1024");
+  CHECK(kernel["registers"] > 32);
+  CHECK(kernel["result"] == "likely_fits");
+}
+
 TEST_CASE("a file's name reaches no shell") {
   if (lacks_cuobjdump()) return;
   const std::string name = "-x $(touch injected); 'a',b.o";
