@@ -88,12 +88,11 @@ class log_parser {
   void read_properties(scanner name) {
     if (scanner(name).take("'")) {
       linker_.read_name(name);
-    } else if (frames_awaited_++ == 0 && group_.size() == 1 && group_[0]) {
-      const std::string& open = group_[0]->symbol;
-      frame_owner_ = name.take(open) && name.take_name().empty() ? open : "";
-    } else {
-      frame_owner_.clear();
+      return;
     }
+    const bool is_only_one = frames_awaited_++ == 0 && group_.size() == 1;
+    const std::string open = is_only_one ? group_[0].value_or(named_kernel()).symbol : "";
+    frame_owner_ = name.take(open) && name.take_name().empty() ? open : "";
   }
 
   void open_kernel(const std::optional<named_kernel>& kernel) {

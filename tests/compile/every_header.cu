@@ -6,7 +6,12 @@
 #include <launchfit/versions.hpp>
 
 #ifdef WITH_ADAPTER
+#include <launchfit/torch.hpp>
+// ATen's tensors need Thrust, which not every stand-in for a toolkit has.
+#if __has_include(<thrust/complex.h>)
+#define WITH_TENSORS
 #include <launchfit/tuning/torch.hpp>
+#endif
 #endif
 
 namespace lf = launchfit;
@@ -34,6 +39,8 @@ void use_everything(float* values, int n, CUfunction loaded, void** arguments) {
 #ifdef WITH_ADAPTER
   lf::aten::launch(twice, lf::cover(n), c10::Device(c10::kCUDA), values, n);
   lf::aten::for_each(n, c10::Device(c10::kCUDA), clear{values});
+#endif
+#ifdef WITH_TENSORS
   lf::aten::verify(twice, lf::cover(n), {at::Tensor()}, values, n);
 #endif
 }

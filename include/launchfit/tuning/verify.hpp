@@ -10,8 +10,8 @@ LAUNCHFIT_BEGIN_NAMESPACE
 class work_to_verify {
  public:
   work_to_verify(const work& what) : what_(what), original_(what) {}
-  work_to_verify(const work& what, const work& original)
-      : what_(what), original_(original), has_original_(true) {}
+  work_to_verify(work what, work original)
+      : what_(std::move(what)), original_(std::move(original)), has_original_(true) {}
 
   const work& what() const { return what_; }
   /// Null if there is none.
