@@ -1,17 +1,13 @@
 // Moves elements between memory, in their storage type, and registers, in the type they compute in.
 #pragma once
 
-#include <cuda_fp16.h>
 #include <cuda_runtime.h>
 
 #include <cstdint>
 #include <cstring>
-#include <launchfit/kernels/element_types.hpp>
 #include <type_traits>
 
-#if LAUNCHFIT_HAS_BFLOAT16
-#include <cuda_bf16.h>
-#endif
+#include "kernels/common/element_types.hpp"
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
@@ -51,6 +47,10 @@ template <class T, int Width>
 struct pack {
   real_of<T> values[Width];
 
+  /// As many of the values as one access moves.
+  static constexpr int wide_width = Width < pack_width<real_of<T>> ? Width : pack_width<real_of<T>>;
+  using wide_bits = bits_of<sizeof(real_of<T>) * wide_width>;
+
   /// `from` is aligned to the whole pack, and no kernel that is running writes to it.
   /// What is read only `Once` goes first when the caches need room.
   template <bool Once = false>
@@ -59,9 +59,35 @@ struct pack {
     return widened(Once ? __ldcs(whole) : __ldg(whole));
   }
 
+  /// Not through the read-only cache, for what this kernel also writes.
+  __device__ static pack load_writable(const T* from) {
+    return widened(*reinterpret_cast<const bits_of<sizeof(T) * Width>*>(from));
+  }
+
+  /// From values that memory holds in the type that they compute in.
+  __device__ static pack load_wide(const real_of<T>* from) {
+    pack loaded;
+#pragma unroll
+    for (int i = 0; i < Width; i += wide_width) {
+      const wide_bits bits = *reinterpret_cast<const wide_bits*>(from + i);
+      memcpy(&loaded.values[i], &bits, sizeof bits);
+    }
+    return loaded;
+  }
+
+  __device__ void store_wide(real_of<T>* to) const {
+#pragma unroll
+    for (int i = 0; i < Width; i += wide_width) {
+      wide_bits bits;
+      memcpy(&bits, &values[i], sizeof bits);
+      *reinterpret_cast<wide_bits*>(to + i) = bits;
+    }
+  }
+
   /// From the elements as memory holds them. Through a reference, they would be read bytewise.
   __device__ static pack widened(const bits_of<sizeof(T) * Width> bits) {
     T stored[Width];
+    static_assert(sizeof stored == sizeof bits, "one access moves 2, 4, 8 or 16 bytes");
     memcpy(static_cast<void*>(stored), &bits, sizeof bits);
     pack loaded;
 #pragma unroll

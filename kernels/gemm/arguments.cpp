@@ -57,6 +57,15 @@ status check_gemm_shape(const gemm_shape& shape) {
   return {};
 }
 
+status check_gemm_workspace(const gemm_workspace& workspace) {
+  if (workspace.bytes == 0) return {};
+  if (workspace.data == nullptr)
+    return refuse({"the workspace of ", workspace.bytes, " bytes is null"});
+  if (reinterpret_cast<std::uintptr_t>(workspace.data) % 16 != 0)
+    return refuse({"the workspace is not aligned to 16 bytes"});
+  return {};
+}
+
 status check_gemm(const gemm_shape& shape, bool reads_inputs, std::size_t element_bytes,
                   const matrices<const void>& a, const matrices<const void>& b,
                   const matrices<const void>& c) {

@@ -28,6 +28,7 @@ inline bool is_empty(const gemm_shape& shape) {
 
 /// Names the first argument that is wrong.
 status check_gemm_shape(const gemm_shape& shape);
+status check_gemm_workspace(const gemm_workspace& workspace);
 status check_gemm(const gemm_shape& shape, bool reads_inputs, std::size_t element_bytes,
                   const matrices<const void>& a, const matrices<const void>& b,
                   const matrices<const void>& c);

@@ -4,36 +4,45 @@
 
 #include <algorithm>
 #include <launchfit/launchfit.hpp>
+#include <tuple>
 
-#include "kernels/gemm/variant.hpp"
+#include "kernels/gemm/layout.hpp"
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
 
 template <class T>
-gemm_variants<T> joined(gemm_variants<T> first, const gemm_variants<T>& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
+gemm_variants<T> joined(std::initializer_list<gemm_variants<T>> families) {
+  gemm_variants<T> all;
+  for (const gemm_variants<T>& each : families) all.insert(all.end(), each.begin(), each.end());
+  return all;
 }
 
 /// The families that have kernels for a type. This is for the 16-bit ones.
 template <class T>
 gemm_variants<T> list_gemm_variants() {
-  gemm_variants<T> all = joined(register_tiled_variants<T>(), tensor_core_variants<T>());
-#if LAUNCHFIT_HAS_TENSOR_MAPS
-  all = joined(all, hopper_variants<T>());
+  return joined<T>({register_tiled_variants<T>(), unstaged_variants<T>(), shifting_variants<T>(),
+#if LAUNCHFIT_HAS_ASYNC_COPIES
+                    async_variants<T>(),
 #endif
-  return all;
+#if LAUNCHFIT_HAS_TENSOR_MAPS
+                    hopper_variants<T>()
+#endif
+  });
 }
 
 template <>
 inline gemm_variants<float> list_gemm_variants() {
-  return register_tiled_variants<float>();
+  return joined<float>({register_tiled_variants<float>(), unstaged_variants<float>()});
 }
 
 template <>
 inline gemm_variants<double> list_gemm_variants() {
-  return joined(register_tiled_variants<double>(), tensor_core_variants<double>());
+  return joined<double>({register_tiled_variants<double>(), unstaged_variants<double>(),
+#if LAUNCHFIT_HAS_ASYNC_COPIES
+                         async_variants<double>()
+#endif
+  });
 }
 
 /// Never destroyed, so that static destructors may still multiply.
@@ -43,7 +52,7 @@ const gemm_variants<T>& all_gemm_variants() {
   return *all;
 }
 
-/// The copy engine counts in 32 bits, and is given only whole 16-byte runs of C to write.
+/// TMA counts in 32 bits, and is given only whole 16-byte runs of C to write.
 template <class T>
 bool suits_tensor_maps(const gemm_job<T>& job) {
   const std::int64_t sizes = job.a.extent | job.b.extent | job.k;
@@ -60,106 +69,88 @@ gemm_needs needs_met_by(const gemm_job<T>& job) {
   return job.a.aligned && job.b.aligned ? gemm_needs::aligned_inputs : gemm_needs::nothing;
 }
 
-/// Hopper's blocks come in pairs, side by side.
+/// A variant with its layout for one job.
 template <class T>
-std::int64_t blocks_for(const gemm_variant<T>& variant, const gemm_job<T>& job) {
-  const std::int64_t together = variant.needs == gemm_needs::tensor_maps ? 2 : 1;
-  const std::int64_t across = round_up(blocks_to_cover(job.b.extent, variant.columns), together);
-  return blocks_to_cover(job.a.extent, variant.rows) * across * job.batch;
-}
+struct gemm_candidate {
+  const gemm_variant<T>* variant;
+  gemm_layout layout;
 
-template <class T>
-work work_for(const gemm_variant<T>& variant, const gemm_job<T>& job, const device_limits& gpu) {
-  const std::int64_t blocks = blocks_for(variant, job);
-  const auto with_grid = [&](std::int64_t grid) {
-    return exact(grid, variant.threads)
-        .shared(variant.shared_bytes)
-        .requires_sm(variant.sm)
-        .named(variant.name);
-  };
-  if (variant.needs != gemm_needs::tensor_maps || blocks > INT32_MAX) return with_grid(blocks);
-  const std::int64_t resident = larger(2, gpu.sm_count / 2 * 2);
-  return with_grid(smaller(blocks, resident)).cluster(2).programmatic_dependency();
-}
-
-/// The busiest SM's time, in no unit. Large tiles run faster, but round the work up further.
-template <class T>
-double rough_time(const gemm_variant<T>& variant, const gemm_job<T>& job,
-                  const device_limits& gpu) {
-  constexpr double per_output = 0.13;  // As long as 100 steps of k in the fastest variant.
-  const auto tiles = static_cast<double>(blocks_to_cover(blocks_for(variant, job), gpu.sm_count));
-  return tiles * variant.rows * variant.columns *
-         (static_cast<double>(job.k) / variant.tflops + per_output);
-}
-
-/// A job's variants as first_fit takes them, best first.
-template <class T>
-class gemm_ranking {
- public:
-  /// `favourite` is a place in `all_gemm_variants`, and goes first if it suits the job.
-  gemm_ranking(const gemm_job<T>& job, const device_limits& gpu, int favourite = -1) {
-    const gemm_variants<T>& all = all_gemm_variants<T>();
-    const gemm_needs met = needs_met_by(job);
-    places_.reserve(all.size());
-    for (int place = 0; place < static_cast<int>(all.size()); ++place) {
-      const gemm_variant<T>& each = all[static_cast<std::size_t>(place)];
-      if (each.needs > met || each.sm > gpu.sm) continue;
-      places_.emplace_back(place == favourite ? 0 : rough_time(each, job, gpu), place);
-    }
-    std::sort(places_.begin(), places_.end());
-    list_.reserve(places_.size());
-    for (int rank = 0; rank < static_cast<int>(places_.size()); ++rank)
-      list_.push_back({(*this)[rank].kernel, work_for((*this)[rank], job, gpu)});
+  work as_work(const device_limits& gpu) const {
+    const auto with_grid = [&](std::int64_t blocks) {
+      return exact({blocks, layout.splits}, variant->threads)
+          .shared(variant->shared_bytes)
+          .requires_sm(variant->sm)
+          .named(variant->label.name);
+    };
+    if (variant->scheme != gemm_scheme::pairs || layout.blocks > INT32_MAX)
+      return with_grid(layout.blocks);
+    const std::int64_t resident = larger(2, gpu.sm_count / 2 * 2);
+    return with_grid(smaller(layout.blocks, resident)).cluster(2).programmatic_dependency();
   }
-
-  const std::vector<kernel_variant<const void*>>& list() const { return list_; }
-  int place(int rank) const { return places_[static_cast<std::size_t>(rank)].second; }
-
-  const gemm_variant<T>& operator[](int rank) const {
-    return all_gemm_variants<T>()[static_cast<std::size_t>(place(rank))];
-  }
-
- private:
-  std::vector<std::pair<double, int>> places_;
-  std::vector<kernel_variant<const void*>> list_;
 };
 
-/// A variant with its plan for one job.
+/// The variants that suit a job, best first. That is the one whose number is `favourite`, if any.
 template <class T>
-struct gemm_choice {
-  const gemm_variant<T>* variant = nullptr;
-  int place = -1;  ///< In `all_gemm_variants`.
-  launch_plan plan;
-
-  status submit(const gemm_job<T>& job, cudaStream_t stream) const {
-    return variant->submit(variant->kernel, plan, job, stream);
+std::vector<gemm_candidate<T>> rank_gemm_variants(const gemm_job<T>& job, const device_limits& gpu,
+                                                  int favourite = -1) {
+  const gemm_needs met = needs_met_by(job);
+  std::vector<gemm_candidate<T>> ranked;
+  ranked.reserve(all_gemm_variants<T>().size());
+  for (const gemm_variant<T>& each : all_gemm_variants<T>()) {
+    if (each.needs > met || each.sm > gpu.sm) continue;
+    gemm_layout layout = best_layout(each, job, gpu.sm_count);
+    if (each.scheme == gemm_scheme::threads && layout.blocks > INT32_MAX / each.threads) continue;
+    if (each.label.number == favourite) layout.time = 0;
+    ranked.push_back({&each, layout});
   }
+  std::sort(ranked.begin(), ranked.end(), [](const auto& one, const auto& other) {
+    return std::tie(one.layout.time, one.variant) < std::tie(other.layout.time, other.variant);
+  });
+  return ranked;
+}
+
+/// A candidate with its plan.
+template <class T>
+struct gemm_choice : gemm_candidate<T> {
+  gemm_choice() = default;
+  gemm_choice(const gemm_candidate<T>& chosen, const launch_plan& its_plan)
+      : gemm_candidate<T>(chosen), plan(its_plan) {}
+
+  status submit(const gemm_job<T>& given, cudaStream_t stream) const {
+    const gemm_job<T> job = this->layout.applied_to(given);
+    status outcome = this->variant->submit(this->variant->kernel, plan, job, stream);
+    if (outcome.ok() && job.is_split()) outcome = add_splits(job, plan.gpu.sm_count, stream);
+    return outcome;
+  }
+
+  launch_plan plan;
 };
 
 template <class T>
 result<gemm_choice<T>> choose_gemm(const gemm_job<T>& job, const device_limits& gpu,
                                    int favourite) {
-  const gemm_ranking<T> ranking(job, gpu, favourite);
-  gemm_choice<T> choice;
+  const std::vector<gemm_candidate<T>> ranked = rank_gemm_variants(job, gpu, favourite);
+  std::vector<kernel_variant<const void*>> list;
+  list.reserve(ranked.size());
+  for (const gemm_candidate<T>& each : ranked)
+    list.push_back({each.variant->kernel, each.as_work(gpu)});
+
+  launch_plan plan;
   status failure;
   // A product has an entry of its own in a tuning file, which the ranking has already followed.
-  const int rank = choose_variant(variant_list(ranking.list(), /*is_tunable=*/false),
-                                  cudaStreamLegacy, choice.plan, failure);
+  const int rank =
+      choose_variant(variant_list(list, /*is_tunable=*/false), cudaStreamLegacy, plan, failure);
   if (!failure.ok()) return failure;
-  choice.variant = &ranking[rank];
-  choice.place = ranking.place(rank);
-  return choice;
+  return gemm_choice<T>(ranked[static_cast<std::size_t>(rank)], plan);
 }
 
 /// Every variant that suits the job and fits the current GPU, best first.
 template <class T>
 std::vector<gemm_choice<T>> gemm_choices(const gemm_job<T>& job, const device_limits& gpu) {
-  const gemm_ranking<T> ranking(job, gpu);
   std::vector<gemm_choice<T>> choices;
-  for (int rank = 0; rank < static_cast<int>(ranking.list().size()); ++rank) {
-    const auto& each = ranking.list()[static_cast<std::size_t>(rank)];
-    const result<launch_plan> plan = try_plan(each.kernel, each.what);
-    if (plan.ok()) choices.push_back({&ranking[rank], ranking.place(rank), *plan});
+  for (const gemm_candidate<T>& each : rank_gemm_variants(job, gpu)) {
+    const result<launch_plan> plan = try_plan(each.variant->kernel, each.as_work(gpu));
+    if (plan.ok()) choices.emplace_back(each, *plan);
   }
   return choices;
 }

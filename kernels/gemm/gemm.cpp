@@ -9,17 +9,20 @@ namespace {
 
 template <class T>
 status launch_job(const gemm_job<T>& job, const device_limits& gpu, cudaStream_t stream) {
-  const tuning_entry* const tuned =
-      has_tuning_file() ? find_tuned(hash_of_gemm(job), [&] { return key_of_gemm(job, gpu); })
-                        : nullptr;
-  result<gemm_choice<T>> choice =
-      choose_gemm(job, gpu, tuned != nullptr ? tuned->choice.variant : -1);
+  const tuning_entry* tuned = nullptr;
+  if (has_tuning_file()) {
+    const bool is_split = is_filed_as_split(job, gpu);
+    tuned =
+        find_tuned(hash_of_gemm(job, is_split), [&] { return key_of_gemm(job, gpu, is_split); });
+  }
+  const int favourite = tuned != nullptr ? number_in<T>(*tuned) : -1;
+  result<gemm_choice<T>> choice = choose_gemm(job, gpu, favourite);
   if (!choice.ok()) return {std::move(choice)};
-  if (tuned != nullptr && choice->place != tuned->choice.variant) warn_of_unusable(*tuned);
+  if (tuned != nullptr && choice->variant->label.number != favourite) warn_of_unusable(*tuned);
   return choice->submit(job, stream);
 }
 
-/// As many matrices as surely fit one grid, in the smallest tiles.
+/// As many matrices as surely fit one grid, in tiles that every type and GPU has.
 std::int64_t batch_per_launch(const gemm_shape& shape) {
   const std::int64_t tiles = (shape.m / 64 + 1) * (shape.n / 32 + 2);
   return larger<std::int64_t>(1, INT32_MAX / tiles);
@@ -28,13 +31,27 @@ std::int64_t batch_per_launch(const gemm_shape& shape) {
 }  // namespace
 
 template <class T>
-status run_gemm(const gemm_arguments<T>& arguments, cudaStream_t stream) {
+result<std::size_t> workspace_bytes_for(const gemm_shape& shape) {
+  status valid = check_gemm_shape(shape);
+  if (!valid.ok()) return valid;
+  result<device_limits> gpu = try_device();
+  if (!gpu.ok()) return status(std::move(gpu));
+  return sizeof(real_of<T>) * static_cast<std::size_t>(useful_workspace<T>(shape, gpu->sm_count));
+}
+
+template <class T>
+status run_gemm(const gemm_arguments<T>& arguments, const gemm_workspace& workspace,
+                cudaStream_t stream) {
   status outcome = check_gemm(arguments);
+  if (outcome.ok()) outcome = check_gemm_workspace(workspace);
   if (!outcome.ok() || is_empty(arguments.shape)) return outcome;
   gemm_job<T> job = job_of(arguments);
   if (job.k == 0 && job.beta == 1) return outcome;
   result<device_limits> gpu = try_device();
   if (!gpu.ok()) return {std::move(gpu)};
+  job.partials = static_cast<real_of<T>*>(workspace.data);
+  job.room_for_partials = smaller(static_cast<std::int64_t>(workspace.bytes / sizeof(real_of<T>)),
+                                  useful_workspace<T>(arguments.shape, gpu->sm_count));
 
   const std::int64_t most = batch_per_launch(arguments.shape);
   for (std::int64_t left = arguments.shape.batch;; left -= most) {
@@ -47,12 +64,11 @@ status run_gemm(const gemm_arguments<T>& arguments, cudaStream_t stream) {
   }
 }
 
-template status run_gemm(const gemm_arguments<float>&, cudaStream_t);
-template status run_gemm(const gemm_arguments<double>&, cudaStream_t);
-template status run_gemm(const gemm_arguments<__half>&, cudaStream_t);
-#if LAUNCHFIT_HAS_BFLOAT16
-template status run_gemm(const gemm_arguments<__nv_bfloat16>&, cudaStream_t);
-#endif
+#define LAUNCHFIT_INSTANTIATE(T)                                          \
+  template result<std::size_t> workspace_bytes_for<T>(const gemm_shape&); \
+  template status run_gemm(const gemm_arguments<T>&, const gemm_workspace&, cudaStream_t);
+LAUNCHFIT_FOR_EACH_ELEMENT_TYPE(LAUNCHFIT_INSTANTIATE)
+#undef LAUNCHFIT_INSTANTIATE
 
 }  // namespace detail
 LAUNCHFIT_END_NAMESPACE

@@ -54,25 +54,25 @@ status submit_with_maps(const void* kernel, const launch_plan& plan, gemm_job<T>
     if (guarded(cudaSetDevice(plan.owner.device)) == cudaSuccess) code = encode_maps(whole);
   }
   if (code != CUDA_SUCCESS) {
-    return cuda_failure("gemm cannot describe its matrices to the copy engine",
-                        static_cast<cudaError_t>(code));
+    return cuda_failure("gemm cannot describe its matrices to TMA", static_cast<cudaError_t>(code));
   }
   void* arguments[] = {&whole};
   return try_launch(kernel, plan, stream, arguments);
 }
 
 template <class T, int... Sizes>
-gemm_variant<T> paired(const char* name, int tflops) {
+gemm_variant<T> paired(gemm_label label, gemm_speed speed) {
   using tile = hopper_tile<Sizes...>;
-  return {name,
+  return {label,
           kernel_handle(gemm_on_hopper<T, tile>).address(),
-          tile::rows,
-          tile::columns,
+          gemm_scheme::pairs,
+          {tile::rows, tile::columns, panel_side},
           tile::threads,
           sizeof(hopper_memory<tile>),
+          1,
           90,
           gemm_needs::tensor_maps,
-          tflops,
+          speed,
           submit_with_maps<T>};
 }
 
@@ -80,10 +80,12 @@ gemm_variant<T> paired(const char* name, int tflops) {
 
 template <class T>
 gemm_variants<T> hopper_variants() {
-  return {paired<T, 256, 128, 4>("gemm_hopper_256x128", 790),
-          paired<T, 192, 128, 4>("gemm_hopper_192x128", 765),
-          paired<T, 128, 128, 6>("gemm_hopper_128x128", 725),
-          paired<T, 128, 64, 8>("gemm_hopper_128x64", 580)};
+  return {
+      paired<T, 256, 128, 4>({6, "gemm_hopper_256x128"}, {880, 880, 4.4}),
+      paired<T, 192, 128, 4>({7, "gemm_hopper_192x128"}, {800, 800, 3.5}),
+      paired<T, 128, 128, 6>({8, "gemm_hopper_128x128"}, {780, 780, 3.1}),
+      paired<T, 128, 64, 8>({9, "gemm_hopper_128x64"}, {660, 660, 2.9}),
+  };
 }
 
 template gemm_variants<__half> hopper_variants();

@@ -1,4 +1,4 @@
-// The 16-bit product on sm_90a: the copy engine feeds wgmma, and each warp has one job.
+// The 16-bit product on sm_90a: TMA feeds wgmma, and each warp has one job.
 //
 // Blocks stay resident, in clusters of two that take tiles in turn. A pair's tiles lie side by
 // side, so they need the same rows of A: each block fetches half of those, for both.
@@ -8,12 +8,13 @@
 //          ^           +----------------------------------------------+     64 columns of C each
 //          +------------ "empty", from both blocks' groups ----------------------+
 //                                                                                v
-//                                    C <-- copy engine <-- strips of 64 rows x 16 columns
+//                                            C <-- TMA <-- strips of 64 rows x 16 columns
 //
 // wgmma holds neighbours along its second axis, and C has them along its first. So it computes the
 // transpose, with B on its left.
 #pragma once
 
+#include "kernels/common/long_sums.hpp"
 #include "kernels/gemm/hopper_ptx.hpp"
 #include "kernels/gemm/output.hpp"
 #include "kernels/gemm/wgmma.hpp"
@@ -44,6 +45,10 @@ struct hopper_tile {
   static constexpr int groups = Columns / panel_side;
   static constexpr int consumer_warps = 4 * groups;
   static constexpr int threads = 32 * (consumer_warps + 1);
+
+  static_assert(Rows % panel_side == 0 && Columns % panel_side == 0, "a tile is whole panels");
+  static_assert(Rows >= 128 && Rows <= 256, "wgmma.hpp has the widths from 128 to 256");
+  static_assert(Stages >= 2, "TMA fills one stage while wgmma reads another");
 };
 
 /// Boxes are a panel of A or B, or a strip of C. In shared memory their lines are swizzled: chunk c
@@ -68,8 +73,8 @@ struct hopper_memory {
 
   stage stages[Tile::stages];
   strip strips[Tile::consumer_warps][2];
-  copy_barrier full[Tile::stages];
-  copy_barrier empty[Tile::stages];
+  mbarrier full[Tile::stages];
+  mbarrier empty[Tile::stages];
 };
 
 /// Tells wgmma where 16 steps of k lie, from `k` on, in a run of panels.
@@ -92,20 +97,28 @@ class hopper_block {
       : maps_(job),
         job_(job.product),
         shared_(shared_memory<memory>()),
-        steps_(static_cast<int>((job_.k + panel_side - 1) / panel_side)) {}
+        depth_(static_cast<int>(own_depth(job_))) {}
 
   __device__ void run() {
     if (threadIdx.x == 0) set_up();
     sync_cluster();
-    take_turn_in_stream();
+    wait_for_kernel_ahead();
+    admit_kernel_behind();
 
-    const tile_order<Tile::rows, pair * Tile::columns> tiles(job_);
+    const tile_order tiles(job_, Tile::rows, pair * Tile::columns);
     if (warp() < Tile::consumer_warps) {
       float sums[Tile::rows / 2] = {};
       for (unsigned i = blockIdx.x / pair; i < tiles.count(); i += gridDim.x / pair) {
         const tile_origin origin = own_half(tiles[i]);
-        multiply(sums);
-        job_.beta == 0 ? write<false>(sums, origin) : write<true>(sums, origin);
+        sum_in_stretches<T, Tile::rows / 2>(
+            sums, depth_, terms_per_stretch<T>, [&](std::int64_t k, int depth) {
+              with_layouts(job_, [&](auto a, auto b) { this->multiply(a, b, sums, depth, k > 0); });
+            });
+        if (job_.is_split()) {
+          write_partial(sums, origin);
+        } else {
+          job_.beta == 0 ? write<false>(sums, origin) : write<true>(sums, origin);
+        }
       }
       wait_for_box_stores<0>();
     } else if (is_elected()) {
@@ -143,7 +156,7 @@ class hopper_block {
   __device__ void next_stage() {
     if (++stage_ < Tile::stages) return;
     stage_ = 0;
-    lap_ ^= 1U;
+    phase_ ^= 1U;
   }
 
   __device__ static box_corner corner_in(const operand<T>& side, std::int64_t along, int k,
@@ -154,11 +167,12 @@ class hopper_block {
   }
 
   __device__ void produce(const tile_origin& origin) {
+    const auto first_k = static_cast<int>(own_first_k(job_));
 #pragma unroll 1
-    for (int k = 0; k < steps_ * panel_side; k += panel_side, next_stage()) {
+    for (int k = first_k; k < first_k + depth_; k += panel_side, next_stage()) {
       typename memory::stage& stage = shared_.stages[stage_];
-      copy_barrier& full = shared_.full[stage_];
-      shared_.empty[stage_].wait(lap_ ^ 1U);
+      mbarrier& full = shared_.full[stage_];
+      shared_.empty[stage_].wait(phase_ ^ 1U);
       full.arrive_expecting(sizeof stage);
 #pragma unroll
       for (int first = 0; first < Tile::panels; first += pair) {
@@ -174,37 +188,32 @@ class hopper_block {
     }
   }
 
-  /// The transposes are part of the instruction, so each pair has its own copy of the loop.
-  __device__ void multiply(sums_type& sums) {
-    if (job_.a.k_contiguous) {
-      job_.b.k_contiguous ? multiply<true, true>(sums) : multiply<true, false>(sums);
-    } else {
-      job_.b.k_contiguous ? multiply<false, true>(sums) : multiply<false, false>(sums);
-    }
-  }
-
   /// One stage is always being multiplied while the next is queued, so the tensor cores never rest.
   template <bool AlongKInA, bool AlongKInB>
-  __device__ void multiply(sums_type& sums) {
+  __device__ void multiply(lines_along_k<AlongKInA> /*in_a*/, lines_along_k<AlongKInB> /*in_b*/,
+                           sums_type& sums, int depth, bool adds) {
     const int group = warp() / 4;
     int previous = 0;
+    int step = 0;
     pin(sums);
+    // Given a loop that might not run at all, ptxas waits after every wgmma.
 #pragma unroll 1
-    for (int step = 0; step < steps_; ++step, next_stage()) {
+    do {
       const typename memory::stage& stage = shared_.stages[stage_];
-      shared_.full[stage_].wait(lap_);
+      shared_.full[stage_].wait(phase_);
       begin_multiplies();
 #pragma unroll
       for (int k = 0; k < panel_side; k += 16) {
-        multiply_async<AlongKInB, AlongKInA>(job_.a.data, sums,
-                                             describe_panels<AlongKInB>(stage.b[group], k),
-                                             describe_panels<AlongKInA>(stage.a, k), step + k > 0);
+        multiply_async<AlongKInB, AlongKInA>(
+            job_.a.data, sums, describe_panels<AlongKInB>(stage.b[group], k),
+            describe_panels<AlongKInA>(stage.a, k), adds || step + k > 0);
       }
       commit_multiplies();
       wait_for_multiplies<1>();
       if (step > 0) release(previous);
       previous = stage_;
-    }
+      next_stage();
+    } while (++step * panel_side < depth);
     wait_for_multiplies<0>();
     pin(sums);
     release(previous);
@@ -214,10 +223,20 @@ class hopper_block {
     if (lane() < pair) shared_.empty[stage].arrive_in(static_cast<unsigned>(lane()));
   }
 
-  /// Each warp writes its own 16 columns, filling one strip while the copy engine drains the other.
+  __device__ void write_partial(const sums_type& sums, const tile_origin& origin) const {
+    const tile_of_c<T> c(job_, origin, Tile::rows, Tile::columns);
+    const int column = strip_columns * warp() + lane() / 4;
+#pragma unroll
+    for (int i = 0; i < Tile::rows / 2; i += 2) {
+      c.write_partial(i / 4 * 8 + 2 * (lane() % 4), column + i / 2 % 2 * 8,
+                      pack<T, 2>{{sums[i], sums[i + 1]}});
+    }
+  }
+
+  /// Each warp writes its own 16 columns, filling one strip while TMA drains the other.
   template <bool AddsToC>
   __device__ void write(const sums_type& sums, const tile_origin& origin) {
-    const tile_of_c<T, Tile::rows, Tile::columns> c(job_, origin);
+    const tile_of_c<T> c(job_, origin, Tile::rows, Tile::columns);
     const int own = warp();
 #pragma unroll
     for (int panel = 0; panel < Tile::panels; ++panel, strip_ ^= 1) {
@@ -234,12 +253,12 @@ class hopper_block {
           const int row = panel_side * panel + 8 * (chunk + square / 2) + 2 * (lane() % 4);
           const int column = strip_columns * own + 8 * (square % 2) + lane() / 4;
           if (AddsToC && c.holds(row, column))
-            result.add(job_.beta, c.template present<2>(c.at(row, column)));
+            result.add(job_.beta, pack<T, 2>::load_writable(c.at(row, column)));
           pairs[square] = result.rounded();
         }
         store_squares(&strip[lane() % 16][(chunk + lane() / 16) ^ (lane() % 8)], pairs);
       }
-      publish_to_copies();
+      publish_to_tma();
       __syncwarp();
       if (is_elected()) {
         store_box(strip, maps_.c,
@@ -253,9 +272,9 @@ class hopper_block {
   const hopper_job<T>& maps_;
   const gemm_job<T>& job_;
   memory& shared_;
-  int steps_;
+  int depth_;
   int stage_ = 0;
-  unsigned lap_ = 0;  ///< The parity of the laps around the ring.
+  unsigned phase_ = 0;  ///< Flips at each pass around the ring.
   int strip_ = 0;
 };
 

@@ -1,4 +1,4 @@
-// sm_90's tensor copies, the barriers that count their bytes, and clusters.
+// sm_90's tensor memory accelerator (TMA), the barriers that count its bytes, and clusters.
 #pragma once
 
 #include <cuda.h>
@@ -13,7 +13,7 @@ namespace detail {
 // NOLINTBEGIN(*-make-member-function-const, misc-const-correctness): asm writes unseen.
 
 /// A barrier in shared memory. A phase ends once all its arrivals and expected bytes have come.
-class copy_barrier {
+class mbarrier {
  public:
   __device__ void initialise(int arrivals) {
     asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(address()), "r"(arrivals)
@@ -65,8 +65,7 @@ __device__ inline void prefetch_map(const CUtensorMap& map) {
 }
 
 /// Starts copying a box to shared memory, with zeros outside the tensor. `done` counts its bytes.
-__device__ inline void load_box(void* to, const CUtensorMap& map, box_corner at,
-                                copy_barrier& done) {
+__device__ inline void load_box(void* to, const CUtensorMap& map, box_corner at, mbarrier& done) {
   asm volatile(
       "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
       " [%0], [%1, {%2, %3, %4}], [%5];" ::"r"(shared_address(to)),
@@ -76,7 +75,7 @@ __device__ inline void load_box(void* to, const CUtensorMap& map, box_corner at,
 
 /// The same with one read, to that place and barrier in both blocks of a cluster of two.
 __device__ inline void load_box_for_pair(void* to, const CUtensorMap& map, box_corner at,
-                                         copy_barrier& done) {
+                                         mbarrier& done) {
   asm volatile(
       "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
       ".multicast::cluster [%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(shared_address(to)),
@@ -99,8 +98,8 @@ __device__ void wait_for_box_stores() {
   asm volatile("cp.async.bulk.wait_group.read %0;" ::"n"(Pending) : "memory");
 }
 
-/// Makes this thread's writes to shared memory visible to the copy engine.
-__device__ inline void publish_to_copies() {
+/// Makes this thread's writes to shared memory visible to TMA.
+__device__ inline void publish_to_tma() {
   asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 }
 
@@ -129,11 +128,6 @@ __device__ inline void publish_barriers() {
 /// Waits for every thread of the cluster. It orders no writes, which would cost a trip to the L2.
 __device__ inline void sync_cluster() {
   asm volatile("barrier.cluster.arrive.relaxed;\nbarrier.cluster.wait;" ::: "memory");
-}
-
-/// Waits for the kernel ahead in the stream, and then lets the one behind begin its own set-up.
-__device__ inline void take_turn_in_stream() {
-  asm volatile("griddepcontrol.wait;\ngriddepcontrol.launch_dependents;" ::: "memory");
 }
 
 // NOLINTEND(*-make-member-function-const, misc-const-correctness)

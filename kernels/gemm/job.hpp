@@ -2,15 +2,14 @@
 // C's rows or columns on the other.
 #pragma once
 
-#include <cuda_fp16.h>
 #include <cuda_runtime.h>
 
 #include <cstdint>
 #include <launchfit/kernels/gemm.hpp>
+#include <launchfit/model/arithmetic.hpp>
+#include <utility>
 
-#if LAUNCHFIT_HAS_BFLOAT16
-#include <cuda_bf16.h>
-#endif
+#include "kernels/common/element_types.hpp"
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
@@ -20,7 +19,16 @@ struct operand : matrices<const T> {
   std::int64_t extent;  ///< m for A, n for B.
   bool k_contiguous;    ///< Whether a line in memory runs along k, or along the extent.
   bool aligned;         ///< Whether every line starts on 16 bytes.
+
+  __device__ std::int64_t k_step() const { return k_contiguous ? 1 : this->ld; }
+  __device__ std::int64_t extent_step() const { return k_contiguous ? this->ld : 1; }
+
+  __device__ const T* at(unsigned matrix, std::int64_t along, std::int64_t k) const {
+    return this->data + matrix * this->stride + along * extent_step() + k * k_step();
+  }
 };
+
+constexpr int least_split_depth = 64;
 
 template <class T>
 struct gemm_job {
@@ -32,6 +40,22 @@ struct gemm_job {
   std::int64_t batch;
   real_of<T> alpha;
   real_of<T> beta;
+  std::int64_t c_row_step;  ///< 1, unless the job is `turned`.
+
+  // The blocks with one blockIdx.y share a split of k. Several splits leave their sums in
+  // `partials`, each as a dense batch with columns `partial_ld` apart.
+  int splits;
+  std::int64_t split_depth;
+  real_of<T>* partials;
+  std::int64_t room_for_partials;  ///< In elements.
+
+  int row_groups_log2;  ///< For vectors.hpp.
+
+  __host__ __device__ bool is_split() const { return splits > 1; }
+  __host__ __device__ std::int64_t partial_ld() const { return (a.extent + 7) & ~std::int64_t{7}; }
+  __host__ __device__ std::int64_t partials_per_split() const {
+    return partial_ld() * b.extent * batch;
+  }
 };
 
 template <class T>
@@ -62,46 +86,45 @@ gemm_job<T> job_of(gemm_arguments<T> given) {
   job.batch = shape.batch;
   job.alpha = job.k == 0 ? 0 : given.alpha;
   job.beta = given.beta;
+  job.c_row_step = 1;
+  job.splits = 1;
+  job.split_depth = job.k;
   return job;
 }
 
-/// Where a tile of C starts.
-struct tile_origin {
-  std::int64_t row;
-  std::int64_t column;
-  unsigned matrix;
-};
+/// The most workspace that a product can use, in sums. Splitting pays only while C has too few
+/// tiles for the SMs, so that is at most one of the largest tiles for each SM.
+template <class T>
+std::int64_t useful_workspace(const gemm_shape& shape, int sm_count) {
+  const std::int64_t most = sm_count * std::int64_t{256 * 128 * sizeof(float) / sizeof(real_of<T>)};
+  const auto padded = [](std::int64_t rows, std::int64_t columns) {
+    return saturating_multiply(round_up<std::int64_t>(rows, 8), columns);
+  };
+  const std::int64_t per_split = saturating_multiply(
+      larger(padded(shape.m, shape.n), shape.m < shape.n ? padded(shape.n, shape.m) : 0),
+      shape.batch);
+  const std::int64_t splits = smaller<std::int64_t>(shape.k / least_split_depth, 6 * sm_count);
+  return splits < 2 || per_split > most / 4 ? 0 : smaller(most, per_split * splits);
+}
 
-/// Numbers the tiles of every C. They go across bands that are 8 tiles tall, so that the tiles in
-/// flight form a square, whose rows of A and columns of B stay in the L2 cache.
-template <int Rows, int Columns>
-class tile_order {
- public:
-  template <class T>
-  __device__ explicit tile_order(const gemm_job<T>& job)
-      : down_(static_cast<unsigned>(static_cast<std::uint64_t>(job.a.extent + Rows - 1) / Rows)),
-        across_(static_cast<unsigned>(static_cast<std::uint64_t>(job.b.extent + Columns - 1) /
-                                      Columns)),
-        count_(down_ * across_ * static_cast<unsigned>(job.batch)) {}
+/// A single vector whose elements are neighbours is one line along k, whatever it was given as.
+template <class T>
+operand<T> with_vector_as_line(operand<T> side) {
+  if (side.extent != 1 || (!side.k_contiguous && side.ld != 1)) return side;
+  side.k_contiguous = true;
+  side.ld = 0;
+  side.aligned = has_aligned_lines(side);
+  return side;
+}
 
-  __device__ unsigned count() const { return count_; }
-
-  __device__ tile_origin operator[](unsigned index) const {
-    constexpr unsigned band = 8;
-    const unsigned matrix = index / (down_ * across_);
-    index -= matrix * down_ * across_;
-    const unsigned top = index / across_ / band * band;
-    index -= top * across_;
-    const unsigned height = down_ - top < band ? down_ - top : band;
-    return {std::int64_t{top + index % height} * Rows, std::int64_t{index / height} * Columns,
-            matrix};
-  }
-
- private:
-  unsigned down_;
-  unsigned across_;
-  unsigned count_;
-};
+/// The same product, as its transpose. Kernels for few columns then serve few rows too.
+template <class T>
+gemm_job<T> turned(gemm_job<T> job) {
+  std::swap(job.a, job.b);
+  std::swap(job.c.ld, job.c_row_step);
+  job.c_aligned = false;
+  return job;
+}
 
 }  // namespace detail
 LAUNCHFIT_END_NAMESPACE

@@ -15,80 +15,13 @@
 //       4 lanes
 #pragma once
 
-#include "kernels/gemm/output.hpp"
-#include "kernels/gemm/ptx.hpp"
+#include "kernels/common/long_sums.hpp"
+#include "kernels/gemm/block_tile.hpp"
+#include "kernels/gemm/strips.hpp"
+#include "kernels/gemm/transposing_feed.hpp"
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
-
-/// `Resident` blocks fit the 64K registers of an SM, which bounds the registers of a thread.
-template <int Rows, int Columns, int Depth, int ThreadRows, int ThreadColumns, int Resident>
-struct register_tile {
-  static constexpr int rows = Rows;
-  static constexpr int columns = Columns;
-  static constexpr int depth = Depth;
-  static constexpr int thread_rows = ThreadRows;
-  static constexpr int thread_columns = ThreadColumns;
-  static constexpr int threads = Rows * Columns / (ThreadRows * ThreadColumns);
-  static constexpr int resident = Resident;
-};
-
-/// One operand's way from memory to its stage.
-template <class T, class Tile, int Extent>
-class transposing_feed {
- public:
-  static constexpr int run = pack_width<real_of<T>>;
-  static constexpr int pitch = Extent + run;  ///< Spreads a transposing store over the banks.
-  using stage = real_of<T>[Tile::depth * pitch];
-
-  __device__ transposing_feed(const operand<T>& from, std::int64_t origin, unsigned matrix)
-      : walk_(from, origin, matrix),
-        place_(from.k_contiguous ? walk_.column() * pitch + walk_.line()
-                                 : walk_.line() * pitch + walk_.column()) {}
-
-  /// Past the end of k it reads nothing, and holds zeros.
-  __device__ void fetch(std::int64_t depth_left) {
-    if (walk_.is_whole(depth_left)) {
-#pragma unroll
-      for (int pass = 0; pass < walk::passes; ++pass)
-        chunks_[pass] = __ldg(reinterpret_cast<const chunk*>(walk_.chunk(pass)));
-    } else {
-#pragma unroll
-      for (int pass = 0; pass < walk::passes; ++pass)
-        chunks_[pass] = load_elements<run>(walk_.chunk(pass), walk_.inside(pass, depth_left));
-    }
-    walk_.advance();
-  }
-
-  __device__ void stash(stage& to) const {
-    real_of<T>* const first = to + place_;
-    if (walk_.k_contiguous()) {
-#pragma unroll
-      for (int pass = 0; pass < walk::passes; ++pass) {
-        const pack<T, run> loaded = pack<T, run>::widened(chunks_[pass]);
-#pragma unroll
-        for (int i = 0; i < run; ++i)
-          first[i * pitch + pass * walk::lines_per_pass(true)] = loaded.values[i];
-      }
-    } else {
-#pragma unroll
-      for (int pass = 0; pass < walk::passes; ++pass) {
-        const pack<T, run> loaded = pack<T, run>::widened(chunks_[pass]);
-        uint4 bits;
-        memcpy(&bits, loaded.values, sizeof bits);
-        *reinterpret_cast<uint4*>(first + pass * walk::lines_per_pass(false) * pitch) = bits;
-      }
-    }
-  }
-
- private:
-  using walk = tile_walk<T, Extent, Tile::depth, run, Tile::threads>;
-  using chunk = bits_of<sizeof(T) * run>;
-
-  walk walk_;
-  int place_;
-  chunk chunks_[walk::passes];
-};
 
 /// A thread's share of the tile.
 template <class T, class Tile>
@@ -97,7 +30,16 @@ class thread_sums {
   using real = real_of<T>;
   using a_feed = transposing_feed<T, Tile, Tile::rows>;
   using b_feed = transposing_feed<T, Tile, Tile::columns>;
+
+  /// Runs of A and of the sums both lie in aligned registers. With neighbouring rows swapped in the
+  /// sums, a multiply-add finds those two operands in different banks. That is worth a tenth.
+  static constexpr int row_swap = sizeof(real) == 4 ? 1 : 0;
+  using strips = output_strips<T, Tile, 8, row_swap>;
   static constexpr int run = a_feed::run;
+  static constexpr int rows = Tile::warp_rows / 8;
+  static constexpr int columns = Tile::warp_columns / 4;
+  static constexpr int count = rows * columns;
+  static_assert(rows % run == 0 && columns % run == 0, "a thread's sums must be whole runs");
 
   struct alignas(16) stage {
     typename a_feed::stage a;
@@ -106,110 +48,180 @@ class thread_sums {
 
   /// This thread's elements of A and B at one k.
   struct factors {
-    pack<real, run> a[Tile::thread_rows / run];
-    pack<real, run> b[Tile::thread_columns / run];
+    pack<T, run> a[rows / run];
+    pack<T, run> b[columns / run];
   };
 
-  /// Lanes that differ in bit 0 share their A, and in bit 1 their B. Shared memory serves such
-  /// neighbours together, which halves the cost of a 16-byte read.
-  __device__ thread_sums() {
-    constexpr int warps_down = Tile::rows / (8 * Tile::thread_rows);
-    const auto warp = static_cast<int>(threadIdx.x / 32);
-    row_ = warp % warps_down * 8 * Tile::thread_rows + lane() / 2 % 8 * run;
-    column_ = warp / warps_down * 4 * Tile::thread_columns + (lane() / 16 * 2 + lane() % 2) * run;
-  }
+  __device__ real& operator[](int i) { return sums_[i / rows][i % rows / run].values[i % run]; }
 
+  /// `k` counts within this warp's slice.
   __device__ factors read(const stage& from, int k) const {
-    const auto run_at = [](const real& first) {
-      return pack<real, run>::widened(reinterpret_cast<const uint4&>(first));
-    };
     factors next;
 #pragma unroll
-    for (int i = 0; i < Tile::thread_rows / run; ++i)
-      next.a[i] = run_at(from.a[k * a_feed::pitch + row(i)]);
+    for (int i = 0; i < rows / run; ++i)
+      next.a[i] = pack<T, run>::load_wide(&from.a[in_a_ + a_feed::place_of(k) + i * 8 * run]);
 #pragma unroll
-    for (int j = 0; j < Tile::thread_columns / run; ++j)
-      next.b[j] = run_at(from.b[k * b_feed::pitch + column(j * run)]);
+    for (int j = 0; j < columns / run; ++j)
+      next.b[j] = pack<T, run>::load_wide(&from.b[in_b_ + b_feed::place_of(k) + j * 4 * run]);
     return next;
   }
 
   __device__ void add_product(const factors& of) {
 #pragma unroll
-    for (int j = 0; j < Tile::thread_columns; ++j) {
+    for (int j = 0; j < columns; ++j) {
 #pragma unroll
-      for (int i = 0; i < Tile::thread_rows; ++i) {
-        real& sum = sums_[j][i / run].values[i % run];
+      for (int i = 0; i < rows; ++i) {
+        real& sum = sums_[j][i / run].values[i % run ^ row_swap];
         sum = fma(of.a[i / run].values[i % run], of.b[j / run].values[j % run], sum);
       }
     }
   }
 
-  __device__ void write(const tile_of_c<T, Tile::rows, Tile::columns>& c) const {
-    if (c.is_whole()) {
+  /// A strip holds two columns from each of the four lanes across.
+  __device__ void write(const tile_of_c<T>& c, strips& through) const {
 #pragma unroll
-      for (int j = 0; j < Tile::thread_columns; ++j) {
+    for (int j = 0; j < columns; j += 2) {
 #pragma unroll
-        for (int i = 0; i < Tile::thread_rows / run; ++i)
-          c.write_whole(row(i), column(j), sums_[j][i]);
+      for (int i = 0; i < 2 * rows / run; ++i) {
+        sums_[j + i % 2][i / 2].store_wide(
+            &through.own()[2 * lane_across() + i % 2][(i / 2 * 8 + lane_down()) * run]);
       }
-      return;
-    }
-#pragma unroll
-    for (int j = 0; j < Tile::thread_columns; ++j) {
-#pragma unroll
-      for (int i = 0; i < Tile::thread_rows; ++i)
-        c.write_one(row(i / run) + i % run, column(j), sums_[j][i / run].values[i % run]);
+      through.flush(c, [j](int i) { return (j / run * 4 + i / 2) * run + j % run + i % 2; });
     }
   }
 
  private:
-  __device__ int row(int of_run) const { return row_ + of_run * 8 * run; }
-  __device__ int column(int j) const { return column_ + j / run * 4 * run + j % run; }
+  /// Lanes that differ in bit 0 share their A, and in bit 1 their B. Shared memory serves such
+  /// neighbours together, which halves the cost of a 16-byte read.
+  __device__ static int lane_down() { return lane() / 2 % 8; }
+  __device__ static int lane_across() { return lane() / 16 * 2 + lane() % 2; }
 
-  int row_;
-  int column_;
-  pack<T, run> sums_[Tile::thread_columns][Tile::thread_rows / run] = {};
+  int in_a_ = a_feed::place_of(Tile::own_k()) + Tile::own_row() + lane_down() * run;
+  int in_b_ = b_feed::place_of(Tile::own_k()) + Tile::own_column() + lane_across() * run;
+  pack<T, run> sums_[columns][rows / run] = {};
 };
 
 template <class T, class Tile>
-using register_stages = typename thread_sums<T, Tile>::stage[2];
+union register_tiled_memory {
+  typename thread_sums<T, Tile>::stage stages[2];
+  typename thread_sums<T, Tile>::strips strips;
+};
+
+/// A block's walk along one stretch of k.
+template <class T, class Tile>
+class register_tiled_walk {
+ public:
+  /// A and B must both be aligned, or both count as not.
+  __device__ register_tiled_walk(const gemm_job<T>& job, const tile_origin& origin, std::int64_t k,
+                                 thread_sums<T, Tile>& sums)
+      : job_(job),
+        a_(job.a, start_in_a(job, origin, k)),
+        b_(job.b, start_in_b(job, origin, k)),
+        sums_(sums) {}
+
+  __device__ void run(int depth) {
+    to_feed_ = depth;
+#pragma unroll 1
+    for (int turn = 0; turn < 2; ++turn) feed(turn > 0);
+    __syncthreads();
+    factors_ = sums_.read(stage(), 0);
+
+    if (a_.is_inside_extent() && b_.is_inside_extent()) {
+      if (job_.a.aligned) {
+        with_layouts(
+            job_, [&](auto a, auto b) { this->template multiply_whole<true>(a.value, b.value); });
+      } else {
+        multiply_whole<false>(job_.a.k_contiguous, job_.b.k_contiguous);
+      }
+    }
+#pragma unroll 1
+    while (to_feed_ > -2 * Tile::depth) multiply_stage([&] { feed(true); });
+    __syncthreads();
+  }
+
+ private:
+  __device__ auto& stage() const {
+    return shared_memory<register_tiled_memory<T, Tile>>().stages[current_];
+  }
+
+  /// Stores the tiles that the registers hold, and sends for the next, a whole stage ahead.
+  __device__ void feed(bool holds_tiles) {
+    if (holds_tiles) {
+      a_.stash(stage().a);
+      b_.stash(stage().b);
+    }
+    a_.fetch(to_feed_);
+    b_.fetch(to_feed_);
+    to_feed_ -= Tile::depth;
+  }
+
+  /// Any other instruction takes a multiply-add's turn. So while the next tiles are whole, the loop
+  /// is one that has been compiled for their layout, and tests nothing.
+  template <bool Aligned>
+  __device__ __forceinline__ void multiply_whole(bool along_k_in_a, bool along_k_in_b) {
+#pragma unroll 1
+    while (to_feed_ >= Tile::depth) {
+      multiply_stage([&] {
+        a_.stash(stage().a, Aligned, along_k_in_a);
+        b_.stash(stage().b, Aligned, along_k_in_b);
+        a_.template fetch_whole<Aligned>();
+        b_.template fetch_whole<Aligned>();
+        to_feed_ -= Tile::depth;
+      });
+    }
+  }
+
+  /// Each k's factors are read one step ahead of their use, even across the change of stage.
+  template <class Feed>
+  __device__ void multiply_stage(Feed feed_next) {
+#pragma unroll
+    for (int k = 1; k <= Tile::slice_depth; ++k) {
+      if (k == Tile::slice_depth) {
+        current_ ^= 1;
+        feed_next();
+        __syncthreads();
+      }
+      const auto next = sums_.read(stage(), k % Tile::slice_depth);
+      sums_.add_product(factors_);
+      factors_ = next;
+    }
+  }
+
+  const gemm_job<T>& job_;
+  typename thread_sums<T, Tile>::a_feed a_;
+  typename thread_sums<T, Tile>::b_feed b_;
+  thread_sums<T, Tile>& sums_;
+  typename thread_sums<T, Tile>::factors factors_;
+  int current_ = 0;
+  int to_feed_ = 0;
+};
+
+/// How far a tile that hangs over the extent can move back to be whole, with its chunks as aligned
+/// as they were. It then computes some sums again, which it does not write.
+template <class T>
+__device__ int overhang(const operand<T>& side, std::int64_t origin, int extent) {
+  const int over = extent - at_most(extent, side.extent - origin);
+  const bool stays_aligned =
+      side.k_contiguous || !side.aligned || over % pack_width<real_of<T>> == 0;
+  return over <= origin && stays_aligned ? over : 0;
+}
 
 template <class T, class Tile>
 __global__ void __launch_bounds__(Tile::threads, Tile::resident)
     gemm_in_registers(gemm_job<T> job) {
-  using sums_type = thread_sums<T, Tile>;
-  auto& stages = shared_memory<register_stages<T, Tile>>();
-  const tile_origin origin = tile_order<Tile::rows, Tile::columns>(job)[blockIdx.x];
-  typename sums_type::a_feed a(job.a, origin.row, origin.matrix);
-  typename sums_type::b_feed b(job.b, origin.column, origin.matrix);
-  sums_type sums;
-
-  a.fetch(job.k);
-  b.fetch(job.k);
-  a.stash(stages[0].a);
-  b.stash(stages[0].b);
-  __syncthreads();
-
-  // Each k's factors are read one step ahead of their use, even across the change of stage.
-  int current = 0;
-  typename sums_type::factors factors = sums.read(stages[0], 0);
-  for (std::int64_t depth_left = job.k; depth_left > 0; depth_left -= Tile::depth) {
-    a.fetch(depth_left - Tile::depth);
-    b.fetch(depth_left - Tile::depth);
-#pragma unroll
-    for (int k = 1; k <= Tile::depth; ++k) {
-      if (k == Tile::depth) {
-        current ^= 1;
-        a.stash(stages[current].a);
-        b.stash(stages[current].b);
-        __syncthreads();
-      }
-      const typename sums_type::factors next = sums.read(stages[current], k % Tile::depth);
-      sums.add_product(factors);
-      factors = next;
-    }
-  }
-  sums.write({job, origin});
+  job.a.aligned = job.b.aligned = job.a.aligned && job.b.aligned;
+  const tile_origin origin = tile_order(job, Tile::rows, Tile::columns)[blockIdx.x];
+  const int up = overhang(job.a, origin.row, Tile::rows);
+  const int left = overhang(job.b, origin.column, Tile::columns);
+  const tile_origin moved{origin.row - up, origin.column - left, origin.matrix};
+  thread_sums<T, Tile> sums;
+  wait_for_kernel_ahead();
+  sum_in_stretches<T, thread_sums<T, Tile>::count>(
+      sums, own_depth(job), terms_per_stretch<T> * Tile::slices, [&](std::int64_t k, int depth) {
+        register_tiled_walk<T, Tile>(job, moved, k, sums).run(depth);
+      });
+  sums.write(tile_of_c<T>(job, moved, Tile::rows, Tile::columns).without(up, left),
+             shared_memory<register_tiled_memory<T, Tile>>().strips);
 }
 
 }  // namespace detail

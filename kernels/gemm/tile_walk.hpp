@@ -13,17 +13,12 @@
 // lies past the end of k must be zeros.
 #pragma once
 
-#include "kernels/common/elements.hpp"
+#include "kernels/common/chunks.hpp"
 #include "kernels/common/warps.hpp"
-#include "kernels/gemm/job.hpp"
+#include "kernels/gemm/block_share.hpp"
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
-
-/// `left`, or `most` if that is less.
-__device__ inline int at_most(int most, std::int64_t left) {
-  return left < most ? static_cast<int>(left) : most;
-}
 
 template <class T, int Extent, int Depth, int Width, int Threads>
 class tile_walk {
@@ -32,13 +27,11 @@ class tile_walk {
   static_assert(passes > 0 && Threads * Width % Extent == 0 && Threads * Width % Depth == 0,
                 "a pass must be whole lines");
 
-  __device__ tile_walk(const operand<T>& from, std::int64_t origin, unsigned matrix)
+  __device__ tile_walk(const operand<T>& from, const walk_start& start)
       : from_(from),
+        next_(from.at(start.matrix, start.along, start.k) + line() * from.ld + column()),
         pass_step_(from.ld * lines_per_pass(from.k_contiguous)),
-        extent_left_(at_most(Extent, from.extent - origin)) {
-    next_ = from.data + matrix * from.stride + line() * from.ld + column() +
-            (k_contiguous() ? origin * from.ld : origin);
-  }
+        extent_left_(at_most(Extent, from.extent - start.along)) {}
 
   __device__ static constexpr int lines_per_pass(bool along_k) {
     return Threads * Width / (along_k ? Depth : Extent);
@@ -64,35 +57,44 @@ class tile_walk {
     return at;
   }
 
+  __device__ std::int64_t line_step() const { return from_.ld; }
   __device__ std::int64_t pass_step() const { return pass_step_; }
 
-  /// Whether every chunk is aligned and inside the matrix, with `depth_left` of k to go.
-  __device__ bool is_whole(std::int64_t depth_left) const {
-    return aligned() && extent_left_ == Extent && depth_left >= Depth;
+  __device__ bool is_inside_extent() const { return extent_left_ == Extent; }
+
+  /// Whether every chunk that `reaches` may be read in full. One that hangs over the extent runs on
+  /// into the lines that follow, so there must be enough of those.
+  __device__ bool may_read_chunks(int depth_left) const {
+    return depth_left >= (k_contiguous() || extent_left_ % Width == 0 ? Depth : Depth + Width);
   }
 
   /// Whether so much of k follows this tile that a read of two chunks stays within the matrix's
   /// memory, from wherever in the tile it starts.
-  __device__ static bool may_overrun(std::int64_t depth_left) {
-    return depth_left >= Depth + 2 * Width;
-  }
+  __device__ static bool may_overrun(int depth_left) { return depth_left >= Depth + 2 * Width; }
 
   /// Whether the chunk starts within the extent.
   __device__ bool reaches(int pass) const {
     return (k_contiguous() ? line(pass) : column()) < extent_left_;
   }
 
+  /// Those that do are the first so many.
+  __device__ int passes_reaching() const {
+    if (!k_contiguous()) return reaches(0) ? passes : 0;
+    return (extent_left_ - line() + lines_per_pass(true) - 1) / lines_per_pass(true);
+  }
+
   /// The tile's lines that are inside the matrix.
-  __device__ int lines_inside(std::int64_t depth_left) const {
+  __device__ int lines_inside(int depth_left) const {
     return k_contiguous() ? extent_left_ : at_most(Depth, depth_left);
   }
 
   /// The chunk's leading elements that are inside the matrix.
-  __device__ int inside(int pass, std::int64_t depth_left) const {
+  __device__ int inside(int pass, int depth_left) const {
     const int columns = (k_contiguous() ? at_most(Depth, depth_left) : extent_left_) - column();
     return line(pass) < lines_inside(depth_left) ? max(0, min(Width, columns)) : 0;
   }
 
+  __device__ void move_by(int lines, int elements) { next_ += lines * from_.ld + elements; }
   __device__ void advance() { next_ += k_contiguous() ? Depth : passes * pass_step_; }
 
  private:
@@ -101,20 +103,6 @@ class tile_walk {
   std::int64_t pass_step_;
   int extent_left_;
 };
-
-/// The first `count` of the `Width` elements at `from`, one at a time, with zeros for the rest.
-template <int Width, class T>
-__device__ bits_of<sizeof(T) * Width> load_elements(const T* from, int count) {
-  bits_of<sizeof(T)> elements[Width];
-#pragma unroll
-  for (int i = 0; i < Width; ++i) {
-    elements[i] = {};
-    if (i < count) elements[i] = __ldg(reinterpret_cast<const bits_of<sizeof(T)>*>(from + i));
-  }
-  bits_of<sizeof(T) * Width> bits;
-  memcpy(&bits, elements, sizeof bits);
-  return bits;
-}
 
 }  // namespace detail
 LAUNCHFIT_END_NAMESPACE

@@ -57,18 +57,21 @@ result<tuning_result> race_variants(const gemm_job<T>& job, const tuning_options
                                     cudaStream_t stream) {
   const result<device_limits> gpu = try_device();
   if (!gpu.ok()) return status(gpu);
-  const std::vector<gemm_choice<T>> choices = gemm_choices(job, *gpu);
+  std::vector<gemm_choice<T>> choices = gemm_choices(job, *gpu);
   if (choices.empty()) return status(choose_gemm(job, *gpu, -1));
+  // A kernel for vectors could take minutes over a large product.
+  const double hopeless = 20 * choices.front().layout.time;
+  while (choices.back().layout.time > hopeless) choices.pop_back();
 
-  tuning_record record{hash_of_gemm(job), key_of_gemm(job, *gpu), {}};
+  const bool is_split = job.room_for_partials > 0;
+  tuning_record record{hash_of_gemm(job, is_split), key_of_gemm(job, *gpu, is_split), {}};
   std::vector<contestant> field;
   for (const gemm_choice<T>& each : choices) {
-    record.choice.variant = each.place;
-    field.push_back({each.place, each.plan, {record}});
+    record.choice.variant = each.variant->label.number;
+    field.push_back({record.choice.variant, each.plan, {record}});
   }
   const auto run = [&](const contestant& next) {
-    const gemm_variant<T>& variant = all_gemm_variants<T>()[static_cast<std::size_t>(next.index)];
-    return variant.submit(variant.kernel, next.plan, job, stream);
+    return choices[static_cast<std::size_t>(&next - field.data())].submit(job, stream);
   };
   return hold_contest(field, run, options, stream);
 }
@@ -92,20 +95,25 @@ result<tuning_result> run_gemm_contest(const gemm_shape& shape, const tuning_opt
   }
   if (!outcome.ok()) return outcome;
   const gemm_arguments<T> arguments{shape, 1, a.as_input(), b.as_input(), 0, c.view};
-  return race_variants(job_of(arguments), options, stream);
+  gemm_job<T> job = job_of(arguments);
+  result<tuning_result> whole = race_variants(job, options, stream);
+  if (!whole.ok()) return whole;
+
+  job.room_for_partials = useful_workspace<T>(shape, whole->plan.gpu.sm_count);
+  if (!is_filed_as_split(job, whole->plan.gpu)) return whole;
+  sample_matrices<real_of<T>> workspace({job.room_for_partials, 1}, 1);
+  outcome = workspace.fill(stream);
+  if (!outcome.ok()) return outcome;
+  job.partials = workspace.view.data;
+  result<tuning_result> split = race_variants(job, options, stream);
+  return split.ok() ? whole : split;
 }
 
-using contest_result = result<tuning_result>;
-template contest_result run_gemm_contest<float>(const gemm_shape&, const tuning_options&,
-                                                cudaStream_t);
-template contest_result run_gemm_contest<double>(const gemm_shape&, const tuning_options&,
-                                                 cudaStream_t);
-template contest_result run_gemm_contest<__half>(const gemm_shape&, const tuning_options&,
-                                                 cudaStream_t);
-#if LAUNCHFIT_HAS_BFLOAT16
-template contest_result run_gemm_contest<__nv_bfloat16>(const gemm_shape&, const tuning_options&,
-                                                        cudaStream_t);
-#endif
+#define LAUNCHFIT_INSTANTIATE(T)                                                               \
+  template result<tuning_result> run_gemm_contest<T>(const gemm_shape&, const tuning_options&, \
+                                                     cudaStream_t);
+LAUNCHFIT_FOR_EACH_ELEMENT_TYPE(LAUNCHFIT_INSTANTIATE)
+#undef LAUNCHFIT_INSTANTIATE
 
 }  // namespace detail
 LAUNCHFIT_END_NAMESPACE

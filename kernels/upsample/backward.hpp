@@ -16,44 +16,56 @@ namespace detail {
 
 /// That walk. It takes `Rows` output rows at a time from `columns.read`, and gives each finished
 /// input row to `columns.store`.
+///
+/// Neighbouring strips both read the output rows between them. Every other strip walks up instead,
+/// so that they do so at the same time, and memory sends those rows once.
 template <class T, int Width, int Rows, class Columns>
 __device__ void sum_down(const axis_map<real_of<T>>& rows, warp_strip strip,
                          const Columns& columns) {
   using real = real_of<T>;
-  pack<T, Width> upper{};
-  pack<T, Width> lower{};
-  int upper_row = strip.first_row - 1;
-  auto lower_position = static_cast<real>(strip.first_row);
-  const auto step_down = [&] {
-    if (upper_row >= strip.first_row) columns.store(upper_row, upper);
-    upper = lower;
-    lower = {};
-    ++upper_row;
-    ++lower_position;
+  const int top = rows.first_output(strip.first_row - 1);
+  const int bottom = rows.first_output(strip.end_row);
+  row_walk walk{strip.is_odd ? bottom - 1 : top, strip.is_odd ? -1 : 1, bottom - top};
+  const auto step = static_cast<real>(walk.step);
+
+  // The two input rows around the output row, which start one outside the strip.
+  pack<T, Width> behind{};
+  pack<T, Width> ahead{};
+  int behind_row = strip.is_odd ? strip.end_row : strip.first_row - 1;
+  auto ahead_position = static_cast<real>(behind_row + walk.step);
+  const auto pass_row = [&] {
+    if (behind_row >= strip.first_row && behind_row < strip.end_row)
+      columns.store(behind_row, behind);
+    behind = ahead;
+    ahead = {};
+    behind_row += walk.step;
+    ahead_position += step;
   };
 
-  const int end = rows.first_output(strip.end_row);
-  for (int y = rows.first_output(strip.first_row - 1); y < end; y += Rows) {
+  real centre = rows.centre_of(walk.y);
+  for (; walk.left > 0; walk.y += Rows * walk.step, walk.left -= Rows) {
     pack<T, Width> sums[Rows] = {};
-    columns.read(y, end - 1, sums);
-    const real centre = rows.centre_of(y);
+    columns.read(walk, sums);
 #pragma unroll
-    for (int row = 0; row < Rows; ++row) {
-      if (y + row >= end) break;
-      const real position = rows.position(centre + static_cast<real>(row));
+    for (int row = 0; row < Rows; ++row, centre += step) {
+      if (row >= walk.left) break;
+      const real position = rows.position(centre);
 #pragma unroll 1
-      while (position >= lower_position) step_down();
-      const real weight = position - (lower_position - 1);
-      upper.add(1 - weight, sums[row]);
-      lower.add(weight, sums[row]);
+      while ((position >= ahead_position) != strip.is_odd) pass_row();
+      const real weight = fabs(position - (ahead_position - step));
+      behind.add(1 - weight, sums[row]);
+      ahead.add(weight, sums[row]);
     }
   }
+  const int end = strip.is_odd ? strip.first_row - 1 : strip.end_row;
 #pragma unroll 1
-  while (upper_row < strip.end_row) step_down();
+  while (behind_row != end) pass_row();
 }
 
 template <class T, int Width, int Rows, template <class, int> class Windows>
-__global__ void __launch_bounds__(128, Width == 8 ? 7 : resident_blocks<T>)
+__global__ void __launch_bounds__(128, Width == 8   ? 5
+                                       : Width == 4 ? 7
+                                                    : resident_blocks<T>)
     upsample_backward(const tiled_job<T> job) {
   const warp_strip strip = job.strip(warp_in_grid());
   if (strip.first_row >= strip.end_row) return;
@@ -67,6 +79,7 @@ template <class T, int Width, int Rows>
 __global__ void upsample_backward_split(const tiled_job<T> job) {
   using real = real_of<T>;
   const warp_strip strip = job.strip(blockIdx.x);
+  if (strip.first_row >= strip.end_row) return;
   const column_window<T, Width> window(job, strip.tile);
   const int input_row = strip.first_row;
   const auto warp = static_cast<int>(warp_in_block());
@@ -76,7 +89,7 @@ __global__ void upsample_backward_split(const tiled_job<T> job) {
   const int end = job.rows.first_output(input_row + 1);
   for (int y = job.rows.first_output(input_row - 1) + warp * Rows; y < end; y += warps * Rows) {
     pack<T, Width> sums[Rows] = {};
-    window.read(y, min(y + Rows, end) - 1, sums);
+    window.read({y, 1, end - y}, sums);
 #pragma unroll
     for (int row = 0; row < Rows; ++row) {
       const real position = job.rows.position(job.rows.centre_of(y + row));

@@ -1,4 +1,4 @@
-// Bilinear resampling, backward, for 16-bit types, in the other order: down first, then across.
+// Bilinear resampling, backward, in the other order: down first, then across.
 //
 // Summing across first reads every output twice, and an element at a time. Here a thread owns
 // output columns, so it reads each output once, in packs. Only the few rows that the walk leaves
@@ -61,26 +61,28 @@ class staged_reader {
       const column at = job.source_line.locate(place < end ? place : first);
       sources_[k] = job_.source.at(at.n, at.c, at.x);
     }
+    const int spread = first + static_cast<int>(threadIdx.x) * staged_columns;
+    const column at = job.source_line.locate(spread < end ? spread : first);
+    ahead_ = job_.source.at(at.n, at.c, at.x);
   }
 
   template <int Rows>
-  __device__ void read(int y, int last_y, columns (&rows)[Rows]) const {
+  __device__ void read(const row_walk& walk, columns (&rows)[Rows]) const {
 #pragma unroll
     for (int row = 0; row < Rows; ++row) {
 #pragma unroll
       for (int k = 0; k < packs; ++k) {
-        const auto part = pack<T, Width>::template load<Width == 1>(
-            job_.source.down(sources_[k], min(y + row, last_y)));
+        const auto part = pack<T, Width>::load(job_.source.down(sources_[k], walk[row]));
 #pragma unroll
         for (int i = 0; i < Width; ++i) rows[row].values[k * Width + i] = part.values[i];
       }
     }
     // The compiler moves no load below this, so all of them are in flight at once.
     if (packs > 1) __syncwarp();
-    if (packs == 1 && y + Rows <= last_y) {
+    if (Rows < walk.left) {
 #pragma unroll
       for (int row = 0; row < Rows; ++row)
-        prefetch_to_l2(job_.source.down(sources_[0], min(y + row + Rows, last_y)));
+        prefetch_to_l2(job_.source.down(ahead_, walk[Rows + row]));
     }
   }
 
@@ -95,6 +97,7 @@ class staged_reader {
  private:
   const tiled_job<T>& job_;
   const T* sources_[packs];
+  const T* ahead_;  ///< With these, the lanes prefetch all of their warp's columns at once.
   real_of<T>* staged_;
 };
 
@@ -140,6 +143,7 @@ template <class T, int Width, int Rows>
 __global__ void __launch_bounds__(128, Width > 1 ? 6 : 5)
     upsample_backward_staged(const staged_job<T> job) {
   const warp_strip strip = job.tiled.strip(blockIdx.x);
+  if (strip.first_row >= strip.end_row) return;
   const int first_pixel = strip.tile * job.tile_pixels;
   const int end_pixel = min(first_pixel + job.tile_pixels, job.pixels);
   const int first = job.source_place(first_pixel, -1) & -Width;

@@ -47,12 +47,14 @@ double staged_yield(const resampling<T>& whole, int warps) {
 /// Four warps stage 33 KB, which every GPU has room for.
 constexpr int most_staging_warps = 4;
 
-/// It needs a walk down that leaves fewer rows than it reads, and windows that are not huge.
+/// It needs a walk down that leaves fewer rows than it reads, rows enough to pay for the set-up,
+/// and windows that are not huge.
 template <class T>
 bool suits_staging(const resampling<T>& whole) {
   const int row_scale = whole.rows.outputs / whole.rows.inputs;
   return whole.rows.outputs > whole.rows.inputs && row_scale < 16 &&
          whole.columns.outputs > whole.columns.inputs &&
+         (row_scale >= 4 || whole.rows.inputs >= 2 * staged_rows) &&
          staged_yield(whole, most_staging_warps) >= 0.5;
 }
 

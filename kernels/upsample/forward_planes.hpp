@@ -4,7 +4,7 @@
 // group, with its four taps, and steps from group to group, so every store of a warp is contiguous.
 #pragma once
 
-#include "kernels/upsample/ptx.hpp"
+#include "kernels/common/ptx.hpp"
 #include "kernels/upsample/tiling.hpp"
 
 LAUNCHFIT_BEGIN_NAMESPACE

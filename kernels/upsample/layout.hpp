@@ -80,6 +80,23 @@ bool rows_are_packs(const tensor_view<T>& tensor, std::int64_t channels) {
          tensor.size.w * channels % pack_width<T> == 0;
 }
 
+/// The whole factor by which planar rows grow, if they do and the input's lie in whole, aligned
+/// runs of `outputs` over that factor. Otherwise 0.
+template <class Real, class T>
+int whole_scale_of(const axis_map<Real>& columns, const tensor_view<T>& input, int outputs) {
+  const int scale = columns.outputs / columns.inputs;
+  if (!is_power_of_two(scale) || scale > outputs || scale * columns.inputs != columns.outputs ||
+      columns.centre == 0 || columns.ratio * static_cast<Real>(scale) != 1) {
+    return 0;
+  }
+  const auto starts =
+      static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(input.data) / sizeof(T));
+  const nchw& stride = input.stride;
+  const bool in_runs =
+      (starts | stride.n | stride.c | stride.h | input.size.w) % (outputs / scale) == 0;
+  return stride.w == 1 && in_runs ? scale : 0;
+}
+
 /// Whether the tensor is a single run of memory, laid out as `dense` would lay it out.
 template <class T>
 bool is_dense(const tensor_view<T>& tensor, tensor_view<T> (*dense)(T*, nchw)) {

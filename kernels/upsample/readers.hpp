@@ -51,6 +51,45 @@ class gathering_reader {
   real_of<T> weight_[Width];
 };
 
+/// For planar rows that grow by a whole `Scale`, as in most decoders. The weights are then
+/// constants, and `Width` outputs need only one run of inputs and its two neighbours.
+template <int Scale>
+struct whole_scale {
+  template <class T, int Width>
+  class reader {
+   public:
+    __device__ const T* aim(const tiled_job<T>& job, column at) {
+      const int first = at.x / Scale;
+      before_ = first > 0 ? -1 : 0;
+      after_ = first + inputs < job.columns.inputs ? inputs : inputs - 1;
+      return job.source.at(at.n, at.c, first);
+    }
+
+    __device__ pack<T, Width> blend(const T* row) const {
+      const pack<T, inputs> own = pack<T, inputs>::load(row);
+      const real_of<T> before = load_one(step_from(row, before_));
+      const real_of<T> after = load_one(step_from(row, after_));
+      pack<T, Width> blended;
+#pragma unroll
+      for (int i = 0; i < Width; ++i) {
+        const int high = (i + Scale / 2) / Scale;
+        const auto weight = static_cast<real_of<T>>((i + Scale / 2) % Scale * 2 + 1) / (2 * Scale);
+        const real_of<T> left = high > 0 ? own.values[max(high - 1, 0)] : before;
+        const real_of<T> right = high < inputs ? own.values[min(high, inputs - 1)] : after;
+        blended.values[i] = fma(weight, right, (1 - weight) * left);
+      }
+      return blended;
+    }
+
+   private:
+    static constexpr int inputs = Width / Scale;
+    static_assert(inputs * Scale == Width, "a pack must come from whole inputs");
+
+    int before_;
+    int after_;
+  };
+};
+
 /// Reads `Width` channels of one pixel, which share their taps, in one access per tap.
 template <class T, int Width>
 class packed_reader {

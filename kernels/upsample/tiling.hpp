@@ -9,9 +9,13 @@
 // A warp takes a tile of the line and walks down a strip of rows. All its lanes are on one row, so
 // they never diverge, and narrow images fill warps as well as wide ones.
 //
-//                   | tile 0 | tile 1 | tile 2 |
-//           strip 0 | warp 0 | warp 1 | warp 2 |
-//           strip 1 | warp 3 | warp 4 | warp 5 |
+// Warps are numbered down a band of a few tiles, about a plane wide, before the next band. Those
+// that run together then touch memory that lies together.
+//
+//                   |     band 0      |     band 1      |
+//                   | tile 0 | tile 1 | tile 2 | tile 3 |
+//           strip 0 | warp 0 | warp 1 | warp 4 | warp 5 |
+//           strip 1 | warp 2 | warp 3 | warp 6 | warp 7 |
 #pragma once
 
 #include <cstdint>
@@ -19,6 +23,7 @@
 
 #include "kernels/common/divider.hpp"
 #include "kernels/common/elements.hpp"
+#include "kernels/common/ptx.hpp"
 #include "kernels/common/warps.hpp"
 #include "kernels/upsample/sampling.hpp"
 
@@ -48,7 +53,7 @@ struct plane_view {
 };
 
 struct line {
-  divider inner_channels;  ///< Those within a pixel: all of them, or 1 if planar.
+  divider inner_channels;  ///< Those within a pixel: all or a group of them, or 1 if planar.
   divider width;
   divider outer_channels;
   int length;
@@ -59,7 +64,8 @@ struct line {
     const divider::division pixel = inner_channels.divide(place);
     const divider::division row = width.divide(pixel.quotient);
     const divider::division image = outer_channels.divide(row.quotient);
-    return {image.quotient, image.remainder + pixel.remainder, row.remainder};
+    return {image.quotient, image.remainder * inner_channels.divisor() + pixel.remainder,
+            row.remainder};
   }
 };
 
@@ -67,6 +73,7 @@ struct warp_strip {
   int tile;
   int first_row;
   int end_row;  ///< At most first_row for the grid's spare warps.
+  bool is_odd;
 };
 
 /// Everything that a tiled kernel is given.
@@ -79,15 +86,20 @@ struct tiled_job {
   line target_line;
   int target_rows;
 
-  divider tiles = divider(1);
+  int tiles = 0;
+  divider band_tiles = divider(1);
+  divider band_warps = divider(1);
   int strip_rows = 0;
   divider packs_per_row = divider(1);  ///< For shifting_writer.
   int lanes_per_column_log2 = 0;       ///< For column_window.
 
   __device__ warp_strip strip(unsigned index) const {
-    const divider::division at = tiles.divide(static_cast<int>(index));
+    const divider::division band = band_warps.divide(static_cast<int>(index));
+    const divider::division at = band_tiles.divide(band.remainder);
+    const int tile = band.quotient * band_tiles.divisor() + at.remainder;
     const int first_row = at.quotient * strip_rows;
-    return {at.remainder, first_row, min(first_row + strip_rows, target_rows)};
+    return {tile, first_row, tile < tiles ? min(first_row + strip_rows, target_rows) : 0,
+            at.quotient % 2 != 0};
   }
 };
 
@@ -99,8 +111,7 @@ constexpr int resident_blocks = sizeof(T) == 8 ? 4 : 8;
 
 template <class T>
 __device__ T* dynamic_shared() {
-  extern __shared__ double staging_memory[];
-  return reinterpret_cast<T*>(staging_memory);
+  return &shared_memory<T>();
 }
 
 __device__ inline unsigned warps_per_block() { return blockDim.x / warp_size; }

@@ -75,12 +75,9 @@ kernel_variant<const void*> upsample_library<T>::variant_for(const device_limits
   return choose_launch(gpu, way, describe_resampling(way, source, target, {})).variant();
 }
 
-template struct upsample_library<float>;
-template struct upsample_library<double>;
-template struct upsample_library<__half>;
-#if LAUNCHFIT_HAS_BFLOAT16
-template struct upsample_library<__nv_bfloat16>;
-#endif
+#define LAUNCHFIT_INSTANTIATE(T) template struct upsample_library<T>;
+LAUNCHFIT_FOR_EACH_ELEMENT_TYPE(LAUNCHFIT_INSTANTIATE)
+#undef LAUNCHFIT_INSTANTIATE
 
 }  // namespace detail
 LAUNCHFIT_END_NAMESPACE

@@ -1,11 +1,22 @@
 // How a thread of the backward kernel sums an output row across its input columns' windows.
 #pragma once
 
-#include "kernels/upsample/ptx.hpp"
+#include "kernels/common/chunks.hpp"
+#include "kernels/common/ptx.hpp"
 #include "kernels/upsample/tiling.hpp"
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
+
+/// The output rows that a walk has yet to read.
+struct row_walk {
+  int y;
+  int step;
+  int left;
+
+  /// The row that is `i` steps on, or the last.
+  __device__ int operator[](int i) const { return y + step * min(i, left - 1); }
+};
 
 /// The share of the input at `input` in an output at `position`, which is less than a sample away.
 template <class Real>
@@ -36,22 +47,32 @@ class column_window {
     stores_ = on_line && part == 0;
   }
 
-  /// Sums `Rows` output rows from `y` on, repeating `last_y` past it. Taking several rows at once
+  /// Sums the next `Rows` output rows. Taking several rows at once
   /// shares the work of finding each weight, and keeps several loads in flight.
   template <int Rows>
-  __device__ void read(int y, int last_y, pack<T, Width> (&sums)[Rows]) const {
+  __device__ void read(const row_walk& walk, pack<T, Width> (&sums)[Rows]) const {
     const int step = 1 << job_.lanes_per_column_log2;
     const T* top = source_;
     real centre = first_;  // Exact at every step, since a tiled side is at most 2^22.
 #pragma unroll 1
     while (centre < end_) {
-      const real weight = tent(x_, job_.columns.position(centre));
+      bits_of<sizeof(T) * Width> loaded[taps_at_once][Rows] = {};
 #pragma unroll
-      for (int row = 0; row < Rows; ++row) {
-        sums[row].add(weight, pack<T, Width>::load(job_.source.down(top, min(y + row, last_y))));
+      for (int tap = 0; tap < taps_at_once; ++tap) {
+#pragma unroll
+        for (int row = 0; row < Rows; ++row) {
+          if (tap == 0 || centre + static_cast<real>(tap * step) < end_)
+            loaded[tap][row] = load_chunk<Width>(job_.source.down(top, walk[row]), true);
+        }
+        top = step_from(top, job_.source.column_stride, step * static_cast<int>(sizeof(T)));
       }
-      centre += static_cast<real>(step);
-      top = step_from(top, job_.source.column_stride, step * static_cast<int>(sizeof(T)));
+#pragma unroll
+      for (int tap = 0; tap < taps_at_once; ++tap, centre += static_cast<real>(step)) {
+        const real weight = tent(x_, job_.columns.position(centre));
+#pragma unroll
+        for (int row = 0; row < Rows; ++row)
+          sums[row].add(weight, pack<T, Width>::widened(loaded[tap][row]));
+      }
     }
   }
 
@@ -66,6 +87,9 @@ class column_window {
   }
 
  private:
+  /// Memory is much faster at neighbouring pixels' channels when they are asked for together.
+  static constexpr int taps_at_once = Width > 1 ? 4 : 1;
+
   const tiled_job<T>& job_;
   const T* source_;
   T* target_;
@@ -121,11 +145,11 @@ class narrow_windows {
   }
 
   template <int Rows>
-  __device__ void read(int y, int last_y, pack<T, Width> (&sums)[Rows]) const {
+  __device__ void read(const row_walk& walk, pack<T, Width> (&sums)[Rows]) const {
 #pragma unroll
     for (int row = 0; row < Rows; ++row) {
-      prefetch_to_l2(job_.source.down(source_, min(y + row + Rows, last_y)));
-      const T* const origin = job_.source.down(source_, min(y + row, last_y));
+      prefetch_to_l2(job_.source.down(source_, walk[Rows + row]));
+      const T* const origin = job_.source.down(source_, walk[row]);
 #pragma unroll
       for (int i = 0; i < Width; ++i) {
 #pragma unroll

@@ -1,7 +1,7 @@
 // How a thread of the forward kernel finds its columns, and stores them row after row.
 #pragma once
 
-#include "kernels/upsample/ptx.hpp"
+#include "kernels/common/ptx.hpp"
 #include "kernels/upsample/tiling.hpp"
 
 LAUNCHFIT_BEGIN_NAMESPACE
@@ -90,10 +90,10 @@ class shifting_writer {
     } else if (first < length) {
       T elements[Width];
       memcpy(static_cast<void*>(elements), &bits, sizeof bits);
+      const unsigned inside = (~0U << max(-first, 0)) & ~(~0U << min(length - first, +Width));
 #pragma unroll
       for (int i = 0; i < Width; ++i) {
-        if (static_cast<unsigned>(first + i) < static_cast<unsigned>(length))
-          aligned[i] = elements[i];
+        if ((inside >> i & 1U) != 0) aligned[i] = elements[i];
       }
     }
     target_ = job.target.down(target_, 1);

@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <launchfit/kernels/element_types.hpp>
+#include <random>
 #include <vector>
 
 #include "support/elements.hpp"
@@ -24,6 +25,14 @@ using support::to_double;
 template <class T>
 T from_double(double value) {
   return static_cast<T>(static_cast<real_of<T>>(value));
+}
+
+/// Seeded multiples of 1/128 in [-1, 1), which every element type holds exactly.
+inline std::vector<double> exact_values(std::size_t count) {
+  std::vector<double> values(count);
+  std::minstd_rand random(1);
+  for (double& value : values) value = static_cast<double>(random() % 256) / 128 - 1;
+  return values;
 }
 
 template <class T>

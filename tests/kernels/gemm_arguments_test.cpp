@@ -74,3 +74,17 @@ TEST_CASE("a product without results succeeds, whatever its pointers") {
     require_ok(empty.run());
   }
 }
+
+TEST_CASE(
+    "a workspace that is null or not aligned is refused, and so is the size for a bad shape") {
+  alignas(16) float memory[8] = {};
+  const lf::transpose plain = lf::transpose::no;
+  const auto run = [&](void* workspace) {
+    return lf::gemm_with_workspace(plain, plain, 1, 1, 1, 1, &memory[0], 1, &memory[1], 1, 0,
+                                   &memory[2], 1, {workspace, 8});
+  };
+  const lf::reason bad = lf::reason::invalid_argument;
+  check_refused(run(nullptr), bad, {"workspace of 8 bytes is null"});
+  check_refused(run(&memory[5]), bad, {"workspace is not aligned"});
+  check_refused(lf::gemm_workspace_bytes<float>({plain, plain, 1, -1, 1}), bad, {"n is -1"});
+}

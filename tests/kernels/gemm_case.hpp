@@ -121,12 +121,16 @@ class gemm_case {
             c_.at(c.data())};
   }
 
-  static lf::status call_gemm(const arguments& given, cudaStream_t stream) {
+  static lf::status call_gemm(const arguments& given, cudaStream_t stream,
+                              const lf::gemm_workspace& workspace = {}) {
     const lf::gemm_shape& size = given.shape;
-    return lf::gemm_strided_batched(size.op_a, size.op_b, size.m, size.n, size.k, given.alpha,
-                                    given.a.data, given.a.ld, given.a.stride, given.b.data,
-                                    given.b.ld, given.b.stride, given.beta, given.c.data,
-                                    given.c.ld, given.c.stride, size.batch, stream);
+    const auto call = [&](auto function, auto... last) {
+      return function(size.op_a, size.op_b, size.m, size.n, size.k, given.alpha, given.a.data,
+                      given.a.ld, given.a.stride, given.b.data, given.b.ld, given.b.stride,
+                      given.beta, given.c.data, given.c.ld, given.c.stride, size.batch, last...);
+    };
+    if (workspace.bytes == 0) return call(lf::gemm_strided_batched<T>, stream);
+    return call([](auto... all) { return lf::gemm_with_workspace(all...); }, workspace, stream);
   }
 
  private:

@@ -1,9 +1,11 @@
 // What the simulated GPU is too slow for, or does not have.
+#include <launchfit/kernels/tune_gemm.hpp>
 #include <thread>
 
 #include "kernels/gemm/choose.hpp"
 #include "tests/gpu/capture.hpp"
 #include "tests/kernels/gemm_case.hpp"
+#include "tests/support/temporary_file.hpp"
 
 namespace {
 
@@ -34,7 +36,7 @@ TEST_CASE("every variant reaches elements beyond 2^32") {
                                                0,
                                                {column(0) + 16, ld, 0}});
   for (const auto& choice : gemm_choices(job, lf::device())) {
-    INFO(choice.variant->name);
+    INFO(choice.variant->label.name);
     for (int j = 0; j < 8; ++j) {
       std::vector<double> values(24, NAN);
       std::fill_n(values.begin(), 16, j + 1);
@@ -75,6 +77,31 @@ TEST_CASE("each product of a chain sees the one before it, also in a graph") {
   shift_by(100);
   CHECK((as_doubles(even.to_host()) == rotation_by(141)));
   support::check(cudaStreamDestroy(stream));
+}
+
+TEST_CASE("a chain of split products shares one workspace, and repeats bit for bit") {
+  NEED_GPU();
+  const gemm_case<float> first({turned, plain, 32, 24, 20000});
+  const gemm_case<float> second({plain, turned, 24, 32, 30000});
+  const device_buffer<char> workspace(
+      *lf::gemm_workspace_bytes<float>({turned, plain, 32, 32, 30000}));
+  constexpr std::size_t size = 32 * 24;
+  const device_buffer<float> results(100 * size, 0xFF);
+  for (std::size_t i = 0; i < 100; ++i) {
+    auto given = (i % 2 == 0 ? first : second).with_result_in(results);
+    given.c.data += i * size;
+    require_ok(gemm_case<float>::call_gemm(given, nullptr, {workspace.data(), workspace.bytes()}));
+  }
+  const std::vector<float> all = results.to_host();
+  CHECK(std::equal(all.begin() + 2 * size, all.end(), all.begin()));
+}
+
+TEST_CASE("tune_gemm stores a second line where a workspace would split k") {
+  NEED_GPU();
+  const temporary_file file;
+  require_ok(lf::tune_gemm<float>({turned, plain, 4, 1, 262144}, {file.path(), {}}));
+  CHECK_THAT(contents_of(file.path()), contains("| TN aligned inputs | 4 x 1 x 262144"));
+  CHECK_THAT(contents_of(file.path()), contains("| TN aligned inputs, split k | 4 x 1 x 262144"));
 }
 
 TEST_CASE("gemm may be a thread's first CUDA call") {

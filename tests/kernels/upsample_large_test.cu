@@ -77,6 +77,8 @@ TEST_CASE("tensors large enough for tall strips are right") {
     check_both_ways({8, 21, 65, 65}, 513, 513, interleaved);
     check_both_ways({8, 3, 1080, 1920}, 720, 1280, interleaved);
     check_both_ways({64, 64, 9, 7}, 150, 160, interleaved);
+    check_both_ways({16, 64, 64, 64}, 256, 256, interleaved);
+    check_both_ways({64, 200, 13, 13}, 38, 38, interleaved);
     check_both_ways({101, 999, 7, 7}, 14, 14, interleaved);
   }
 }

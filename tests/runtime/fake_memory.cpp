@@ -40,6 +40,11 @@ cudaError_t cudaMallocHost(void** ptr, size_t size) {
   return allocate(ptr, size, cudaMemoryTypeHost);
 }
 
+cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
+  *free = *total = fake::memory_bytes;
+  return cudaSuccess;
+}
+
 cudaError_t cudaFree(void* devPtr) {
   const auto found = allocations.find(reinterpret_cast<std::uintptr_t>(devPtr));
   if (found == allocations.end()) return devPtr == nullptr ? cudaSuccess : cudaErrorInvalidValue;

@@ -1,4 +1,4 @@
-// What nvcc gives device code, as far as the matrix kernels use it.
+// What nvcc gives device code, as far as the kernels use it.
 #pragma once
 
 #include <cuda_bf16.h>
@@ -24,6 +24,47 @@ inline void __syncwarp() { simulated::synchronise(simulated::scope::warp); }
 
 /// Only for a value that all lanes share.
 inline unsigned __shfl_sync(unsigned /*lanes*/, unsigned value, int /*from*/) { return value; }
+
+template <class T>
+T __shfl_xor_sync(unsigned /*lanes*/, T value, int mask) {
+  return simulated::from_lanes<T>(value)[simulated::own_lane() ^ mask];
+}
+
+template <class T>
+T __shfl_up_sync(unsigned /*lanes*/, T value, int apart) {
+  const int from = simulated::own_lane() - apart;
+  return simulated::from_lanes<T>(value)[from >= 0 ? from : from + apart];
+}
+
+template <class T>
+T __shfl_down_sync(unsigned /*lanes*/, T value, int apart) {
+  const int from = simulated::own_lane() + apart;
+  return simulated::from_lanes<T>(value)[from < 32 ? from : from - apart];
+}
+
+inline int __ffs(int value) { return __builtin_ffs(value); }
+
+inline unsigned __umulhi(unsigned a, unsigned b) {
+  return static_cast<unsigned>(std::uint64_t{a} * b >> 32U);
+}
+
+/// It saturates, and takes NaN for 0.
+inline int __double2int_rz(double value) {
+  return std::isnan(value) ? 0 : static_cast<int>(fmin(fmax(value, INT32_MIN), INT32_MAX));
+}
+inline int __float2int_rz(float value) { return __double2int_rz(value); }
+
+inline float __int2float_ru(int value) {
+  const auto nearest = static_cast<float>(value);
+  return static_cast<double>(nearest) < value ? nextafterf(nearest, INFINITY) : nearest;
+}
+
+// glibc declares this name, and does not define it.
+#define __expf expf
+
+inline unsigned __funnelshift_l(unsigned low, unsigned high, unsigned shift) {
+  return static_cast<unsigned>((std::uint64_t{high} << 32U | low) << shift % 32 >> 32U);
+}
 
 inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift) {
   return static_cast<unsigned>((std::uint64_t{high} << 32U | low) >> shift % 32);

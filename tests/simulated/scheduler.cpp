@@ -1,27 +1,26 @@
 #include "tests/simulated/scheduler.hpp"
 
-#include <ucontext.h>
-
 #include <algorithm>
 #include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <random>
 
+#include "tests/simulated/fibre.hpp"
+
 uint3 threadIdx;
 uint3 blockIdx;
+uint3 blockDim;
 uint3 gridDim;
 
 namespace simulated {
 namespace {
 
-constexpr std::size_t stack_bytes = 65536;
-constexpr unsigned most_threads = 2048;
-
 struct thread {
-  ucontext_t context{};
   const std::function<bool()>* awaited = nullptr;
   bool ended = false;
+  bool has_waited_for_kernel_ahead = false;
+  unsigned exchanges = 0;
   std::array<async_groups, 3> groups;
 };
 
@@ -35,22 +34,29 @@ struct block {
   unsigned running = 0;
   barrier all;
   std::array<barrier, 32> warps;
+  /// Two take turns, since a lane may start the next exchange while others read the last.
+  std::array<std::vector<lane_bytes>, 2> exchanged;
 };
+
+/// The blocks that must run together.
+unsigned blocks_together(const fake::launch_record& launch) {
+  return launch.modes.cooperative ? launch.grid.x : std::max(launch.modes.cluster.x, 1U);
+}
 
 class cluster {
  public:
-  cluster(const fake::launch_record& launch, unsigned first_block,
-          const std::function<void()>& body)
+  cluster(const fake::launch_record& launch, uint3 first_block, const std::function<void()>& body)
       : kernel(body),
-        block_threads(launch.block.x),
+        block_threads(static_cast<unsigned>(launch.block.count())),
         shared_bytes(launch.shared_bytes),
-        blocks(std::max(launch.modes.cluster.x, 1U)),
+        blocks(blocks_together(launch)),
         threads(blocks.size() * block_threads),
         first_block_(first_block) {
     for (block& each : blocks) {
       each.shared.assign(shared_bytes / 16 + 1, {~0U, ~0U, ~0U, ~0U});
       each.running = block_threads;
     }
+    expect(threads.size() <= most_fibres, "more threads at once than there are stacks for");
   }
 
   void run();
@@ -62,14 +68,12 @@ class cluster {
   std::vector<thread> threads;
   barrier all;
   std::vector<std::function<void()>> deferred;
-  ucontext_t scheduler{};
   unsigned current = 0;
 
  private:
-  void start(unsigned index);
   bool resume(unsigned index);
 
-  unsigned first_block_;
+  uint3 first_block_;
 };
 
 cluster* active = nullptr;
@@ -82,25 +86,17 @@ void thread_main() {
     expect(each.idle(), "a thread ended before its asynchronous work");
   self().ended = true;
   --active->blocks[own_rank()].running;
-}
-
-void cluster::start(unsigned index) {
-  static auto* const stacks = new char[most_threads * stack_bytes];
-  ucontext_t& context = threads[index].context;
-  getcontext(&context);
-  context.uc_stack.ss_sp = stacks + index * stack_bytes;
-  context.uc_stack.ss_size = stack_bytes;
-  context.uc_link = &scheduler;
-  makecontext(&context, thread_main, 0);
+  yield_fibre();
 }
 
 bool cluster::resume(unsigned index) {
   const thread& next = threads[index];
   if (next.ended || (next.awaited != nullptr && !(*next.awaited)())) return false;
   current = index;
-  threadIdx = {index % block_threads, 0, 0};
-  blockIdx = {first_block_ + index / block_threads, 0, 0};
-  swapcontext(&scheduler, &next.context);
+  const unsigned own = index % block_threads;
+  threadIdx = {own % blockDim.x, own / blockDim.x % blockDim.y, own / blockDim.x / blockDim.y};
+  blockIdx = {first_block_.x + index / block_threads, first_block_.y, first_block_.z};
+  resume_fibre(index, thread_main);
   return true;
 }
 
@@ -108,7 +104,7 @@ void cluster::run() {
   static std::minstd_rand random(1);
   std::vector<unsigned> order(threads.size());
   std::vector<unsigned> slowness(threads.size() / 32 + 1);
-  for (unsigned i = 0; i < order.size(); ++i) start(order[i] = i);
+  for (unsigned i = 0; i < order.size(); ++i) order[i] = i;
   for (unsigned& each : slowness) each = random() % 3 == 0 ? 8 : 1;
   std::shuffle(order.begin(), order.end(), random);
 
@@ -140,19 +136,22 @@ void fault(const char* what) {
 }
 
 void run_grid(const fake::launch_record& launch, const std::function<void()>& kernel) {
-  gridDim = {launch.grid.x, 1, 1};
-  for (unsigned first = 0; first < launch.grid.x; first += std::max(launch.modes.cluster.x, 1U)) {
-    cluster next(launch, first, kernel);
-    active = &next;
-    next.run();
-    active = nullptr;
+  gridDim = {launch.grid.x, launch.grid.y, launch.grid.z};
+  blockDim = {launch.block.x, launch.block.y, launch.block.z};
+  for (unsigned row = 0; row < gridDim.y * gridDim.z; ++row) {
+    for (unsigned x = 0; x < gridDim.x; x += blocks_together(launch)) {
+      cluster next(launch, {x, row % gridDim.y, row / gridDim.y}, kernel);
+      active = &next;
+      next.run();
+      active = nullptr;
+    }
   }
 }
 
 void wait_until(const std::function<bool()>& ready) {
   thread& waiting = self();
   waiting.awaited = &ready;
-  swapcontext(&waiting.context, &active->scheduler);
+  yield_fibre();
   waiting.awaited = nullptr;
 }
 
@@ -168,6 +167,18 @@ void synchronise(scope among) {
   if (++meeting.arrived == expected) meeting = {0, phase + 1};
   wait_until([&] { return meeting.phase != phase; });
 }
+
+int own_lane() { return static_cast<int>(threadIdx.x % 32); }
+
+const lane_bytes* exchange_in_warp(const lane_bytes& own) {
+  std::vector<lane_bytes>& all = active->blocks[own_rank()].exchanged.at(self().exchanges++ % 2);
+  all.resize(active->block_threads);
+  all[threadIdx.x] = own;
+  synchronise(scope::warp);
+  return &all[std::size_t{threadIdx.x} / 32 * 32];
+}
+
+void note_wait_for_kernel_ahead() { self().has_waited_for_kernel_ahead = true; }
 
 void defer(std::function<void()> work) { active->deferred.push_back(std::move(work)); }
 
@@ -192,6 +203,8 @@ unsigned char* shared_of(unsigned rank, std::size_t offset, std::size_t bytes) {
 
 void check_global(const void* address, std::size_t bytes, std::size_t alignment) {
   expect(reinterpret_cast<std::uintptr_t>(address) % alignment == 0, "a misaligned access");
+  expect(self().has_waited_for_kernel_ahead || !fake::self().last.modes.programmatic_dependency,
+         "an access before the kernel ahead has ended");
   for (const std::size_t offset : {std::size_t{0}, bytes - 1}) {
     cudaPointerAttributes memory{};
     cudaPointerGetAttributes(&memory, static_cast<const char*>(address) + offset);

@@ -10,6 +10,9 @@
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
 
+/// The resources of a key that entries from every build serve.
+constexpr const char* any_resources = "any";
+
 struct tuning_key {
   std::string gpu;
   std::string kernel;

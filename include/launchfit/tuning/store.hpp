@@ -76,7 +76,8 @@ LAUNCHFIT_COLD inline const tuning_entry* search_entries(const tuning_key& key) 
   const tuning_entry* foreign = nullptr;
   for (const stored_entry* entry = last; entry != nullptr; entry = entry->earlier) {
     if (!entry->key.is_same_launch(key)) continue;
-    if (entry->key == key) return entry;
+    if (entry->key == key || (entry->key.gpu == key.gpu && key.resources == any_resources))
+      return entry;
     const tuning_entry*& near = entry->key.gpu == key.gpu ? stale : foreign;
     if (near == nullptr) near = entry;
   }

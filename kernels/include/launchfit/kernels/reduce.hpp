@@ -1,5 +1,4 @@
-// A sum and a row-wise softmax. Link to launchfit::kernels. They are built on CUB, so they exist
-// from CUDA 11 on.
+// A sum and a row-wise softmax. Link to launchfit::kernels. They exist from CUDA 11 on.
 #pragma once
 
 #include <cstdint>
@@ -14,12 +13,12 @@ constexpr int sum_workspace_size = 2048;
 namespace detail {
 
 template <class T>
-struct reduce_library {
-  static status sum(const T* input, std::int64_t count, real_of<T>* total, real_of<T>* workspace,
-                    cudaStream_t stream);
-  static status softmax_rows(const T* input, T* output, std::int64_t rows, std::int64_t columns,
-                             cudaStream_t stream);
-};
+status run_sum(const T* input, std::int64_t count, real_of<T>* total, real_of<T>* workspace,
+               cudaStream_t stream);
+
+template <class T>
+status run_softmax(const T* input, T* output, std::int64_t rows, std::int64_t columns,
+                   cudaStream_t stream);
 
 }  // namespace detail
 
@@ -31,8 +30,7 @@ template <class T>
 LAUNCHFIT_NODISCARD status sum(const T* input, std::int64_t count, real_of<T>* total,
                                real_of<T>* workspace, cudaStream_t stream = nullptr) {
   detail::check_element_type<T>();
-  return detail::reduce_library<T>::sum(input, count, total, workspace,
-                                        detail::explicit_stream(stream));
+  return detail::run_sum<T>(input, count, total, workspace, detail::explicit_stream(stream));
 }
 
 /// The softmax of each row of a dense, row-major matrix. `output` may be `input`.
@@ -40,8 +38,7 @@ template <class T>
 LAUNCHFIT_NODISCARD status softmax_rows(input_of<T> input, T* output, std::int64_t rows,
                                         std::int64_t columns, cudaStream_t stream = nullptr) {
   detail::check_element_type<T>();
-  return detail::reduce_library<T>::softmax_rows(input, output, rows, columns,
-                                                 detail::explicit_stream(stream));
+  return detail::run_softmax<T>(input, output, rows, columns, detail::explicit_stream(stream));
 }
 
 LAUNCHFIT_END_MODE

@@ -15,7 +15,8 @@ result<tuning_result> run_gemm_contest(const gemm_shape& shape, const tuning_opt
 
 LAUNCHFIT_BEGIN_MODE
 
-/// It allocates dense matrices of its own, fills them at random, and waits for the stream.
+/// It allocates dense matrices of its own, fills them at random, and waits for the stream. If
+/// `gemm_with_workspace` would split k, that is tuned too; the result is that of `gemm`.
 template <class T>
 LAUNCHFIT_NODISCARD result<tuning_result> tune_gemm(const gemm_shape& shape,
                                                     const tuning_options& options = {},

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "kernels/gemm/ptx.hpp"
-#include "tests/simulated/copy_engine.hpp"
+#include "tests/simulated/tma.hpp"
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
 
-class copy_barrier {
+class mbarrier {
  public:
   void initialise(int arrivals) {
     arrivals_ = pending_ = static_cast<std::int8_t>(arrivals);
@@ -20,8 +20,8 @@ class copy_barrier {
     simulated::wait_until([&] { return phase_ != parity; });
   }
 
-  copy_barrier& in(unsigned block) const {
-    return *reinterpret_cast<copy_barrier*>(
+  mbarrier& in(unsigned block) const {
+    return *reinterpret_cast<mbarrier*>(
         simulated::shared_of(block, simulated::offset_in_shared(this), sizeof *this));
   }
 
@@ -49,7 +49,7 @@ struct box_corner {
 
 /// The box may land at any time, so its target holds NaNs from now until it does.
 inline void load_box_in(unsigned block, void* to, const CUtensorMap& map, box_corner at,
-                        const copy_barrier& done) {
+                        const mbarrier& done) {
   const std::size_t offset = simulated::offset_in_shared(to);
   std::memset(simulated::shared_of(block, offset, 1024), 0xFF, 1024);
   simulated::defer([=, &map, &barrier = done.in(block)] {
@@ -58,11 +58,11 @@ inline void load_box_in(unsigned block, void* to, const CUtensorMap& map, box_co
   });
 }
 
-inline void load_box(void* to, const CUtensorMap& map, box_corner at, copy_barrier& done) {
+inline void load_box(void* to, const CUtensorMap& map, box_corner at, mbarrier& done) {
   load_box_in(simulated::own_rank(), to, map, at, done);
 }
 
-inline void load_box_for_pair(void* to, const CUtensorMap& map, box_corner at, copy_barrier& done) {
+inline void load_box_for_pair(void* to, const CUtensorMap& map, box_corner at, mbarrier& done) {
   for (const unsigned block : {0U, 1U}) load_box_in(block, to, map, at, done);
 }
 
@@ -94,11 +94,10 @@ inline void store_squares(void* row, const unsigned (&pairs)[4]) {
 inline bool is_elected() { return threadIdx.x % 32 == 0; }
 inline void sync_cluster() { simulated::synchronise(simulated::scope::cluster); }
 
-// Memory is coherent here, and kernels never overlap, so these go unchecked.
+// Memory is coherent here, so these go unchecked.
 inline void prefetch_map(const CUtensorMap& /*map*/) {}
-inline void publish_to_copies() {}
+inline void publish_to_tma() {}
 inline void publish_barriers() {}
-inline void take_turn_in_stream() {}
 
 }  // namespace detail
 LAUNCHFIT_END_NAMESPACE

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "kernels/gemm/ptx.hpp"
-#include "tests/simulated/copy_engine.hpp"
+#include "tests/simulated/tma.hpp"
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {

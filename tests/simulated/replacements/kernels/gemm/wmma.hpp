@@ -30,27 +30,27 @@ struct fragment {
 
 template <>
 struct fragment<accumulator, 16, 16, 16, float, void> {
-  float own[8];
+  float x[8];
 
   static int row(int i) { return static_cast<int>(threadIdx.x % 2) * 8 + i; }
   static int column() { return static_cast<int>(threadIdx.x % 32 / 2); }
 };
 using sums = fragment<accumulator, 16, 16, 16, float, void>;
 
-inline void fill_fragment(sums& all, float value) { std::fill_n(all.own, 8, value); }
+inline void fill_fragment(sums& all, float value) { std::fill_n(all.x, 8, value); }
 
 template <class A, class B>
 void mma_sync(sums& result, const A& a, const B& b, const sums& before) {
   result = before;
   for (int k = 0; k < 16; ++k) {
     const float factor = b.at(k, sums::column());
-    for (int i = 0; i < 8; ++i) result.own[i] += a.at(sums::row(i), k) * factor;
+    for (int i = 0; i < 8; ++i) result.x[i] += a.at(sums::row(i), k) * factor;
   }
 }
 
 inline void store_matrix_sync(float* corner, const sums& all, int pitch, layout_t /*layout*/) {
   simulated::expect(shared_address(corner) % 32 == 0 && pitch % 4 == 0, "a misaligned fragment");
-  for (int i = 0; i < 8; ++i) corner[sums::column() * pitch + sums::row(i)] = all.own[i];
+  for (int i = 0; i < 8; ++i) corner[sums::column() * pitch + sums::row(i)] = all.x[i];
 }
 
 }  // namespace wmma

@@ -1,4 +1,4 @@
-#include "tests/simulated/copy_engine.hpp"
+#include "tests/simulated/tma.hpp"
 
 #include <cstring>
 

@@ -1,4 +1,5 @@
-// Seeded random shapes, layouts and options against the host reference.
+// Seeded random shapes, layouts and options against the host reference. These run on a GPU, and
+// also on the simulated one.
 #include <array>
 #include <launchfit/kernels/upsample.hpp>
 #include <numeric>
@@ -56,6 +57,10 @@ class trial_source {
     if (one_in(16)) {  // Many small planes.
       small = {between(4, 9), between(8, 30), between(1, 9), between(1, 9)};
       large = {small.n, small.c, between(1, 15), between(1, 15)};
+    }
+    if (one_in(5)) {  // A whole scale.
+      small = {n, between(1, 5), between(1, 20), 4 * between(1, 20)};
+      large = {n, small.c, between(1, 70), small.w << between(1, 3)};
     }
     if (one_in(8)) large.h = small.h;
     if (one_in(8)) large.w = small.w;
@@ -166,7 +171,7 @@ double magnitude(const std::vector<double>& values) {
 }  // namespace
 
 TEMPLATE_TEST_CASE("random resamplings match the reference, and backward is the adjoint",
-                   "[sanitize]", ELEMENT_TYPES) {
+                   "[sanitize][resample]", ELEMENT_TYPES) {
   NEED_GPU();
   using library = lf::detail::upsample_library<TestType>;
   trial_source source(sizeof(TestType) + (std::is_same<TestType, __half>::value ? 1 : 0));
@@ -191,7 +196,7 @@ TEMPLATE_TEST_CASE("random resamplings match the reference, and backward is the 
     kernels_used.insert(
         library::variant_for(lf::device(), lf::detail::direction::backward, out, in).kernel);
   }
-  CHECK(kernels_used.size() == (sizeof(TestType) == 2 ? 12U : 10U));
+  CHECK(kernels_used.size() == (sizeof(TestType) == 8 ? 12U : 18U));
 }
 
 TEST_CASE("a side too long for the tiled kernels matches the reference too", "[sanitize]") {
