@@ -45,6 +45,15 @@ void cublas_gemm(const launchfit::detail::gemm_arguments<T>& given) {
                                          ? CUBLAS_GEMM_DEFAULT_TENSOR_OP
                                          : CUBLAS_GEMM_DEFAULT;
   const launchfit::gemm_shape& shape = given.shape;
+  if (shape.batch > 1) {
+    check_cublas(cublasGemmStridedBatchedEx(
+        cublas_handle(), op(shape.op_a), op(shape.op_b), narrow(shape.m), narrow(shape.n),
+        narrow(shape.k), &given.alpha, given.a.data, cublas_type<T>(), narrow(given.a.ld),
+        given.a.stride, given.b.data, cublas_type<T>(), narrow(given.b.ld), given.b.stride,
+        &given.beta, given.c.data, cublas_type<T>(), narrow(given.c.ld), given.c.stride,
+        narrow(shape.batch), cublas_type<launchfit::real_of<T>>(), algorithm));
+    return;
+  }
   check_cublas(cublasGemmEx(cublas_handle(), op(shape.op_a), op(shape.op_b), narrow(shape.m),
                             narrow(shape.n), narrow(shape.k), &given.alpha, given.a.data,
                             cublas_type<T>(), narrow(given.a.ld), given.b.data, cublas_type<T>(),

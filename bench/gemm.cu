@@ -4,111 +4,14 @@
 
 #include "bench/cublas.hpp"
 #include "bench/emulation.hpp"
-#include "bench/gpu_timer.hpp"
-#include "bench/host_values.hpp"
+#include "bench/product.hpp"
+#include "bench/race.hpp"
 #include "bench/summary.hpp"
-#include "kernels/gemm/arguments.hpp"
-#include "kernels/gemm/choose.hpp"
-#include "kernels/gemm/reference.hpp"
-#include "support/random_fill.hpp"
 
 namespace bench {
 namespace {
 
-namespace lf = launchfit;
 using lf::detail::text;
-
-constexpr lf::transpose plain = lf::transpose::no;
-constexpr lf::transpose turned = lf::transpose::yes;
-
-/// Random in every bit of a float: short mantissas draw less power, and so run faster.
-__host__ __device__ float noise_at(std::int64_t index) {
-  return support::random_at(3 * index) + support::random_at(3 * index + 1) / 256 +
-         support::random_at(3 * index + 2) / 65536;
-}
-
-template <class T>
-struct noise_filler {
-  T* data;
-
-  __device__ void operator()(std::int64_t i) const { lf::detail::round_to(data[i], noise_at(i)); }
-};
-
-/// Dense A, B and C, in one allocation.
-template <class T>
-class product {
- public:
-  explicit product(const lf::gemm_shape& shape)
-      : shape_(shape),
-        b_at_(padded(shape.m * shape.k)),
-        c_at_(b_at_ + padded(shape.k * shape.n)),
-        memory_(static_cast<std::size_t>(c_at_ + shape.m * shape.n)) {
-    lf::for_each(c_at_, nullptr, noise_filler<T>{memory_.data()});
-  }
-
-  lf::detail::gemm_arguments<T> arguments() const {
-    T* const first = memory_.data();
-    return {shape_,
-            1,
-            {first, lf::detail::size_of_a(shape_).rows, 0},
-            {first + b_at_, lf::detail::size_of_b(shape_).rows, 0},
-            0,
-            {first + c_at_, shape_.m, 0}};
-  }
-
-  void multiply() const {
-    const lf::detail::gemm_arguments<T> given = arguments();
-    lf::throw_if_failed(lf::gemm(shape_.op_a, shape_.op_b, shape_.m, shape_.n, shape_.k, 1,
-                                 given.a.data, given.a.ld, given.b.data, given.b.ld, 0,
-                                 given.c.data, given.c.ld));
-  }
-
-  void check(const std::string& who, const std::function<void()>& run) const {
-    const auto results = static_cast<std::size_t>(shape_.m * shape_.n);
-    support::check(cudaMemset(memory_.data() + c_at_, 0xFF, results * sizeof(T)));
-    run();
-    for (int sample = 0; sample < 16; ++sample) {
-      const std::int64_t row = sample_index(sample, shape_.m);
-      const std::int64_t column = sample_index(7 * sample, shape_.n);
-      const lf::detail::reference_sum sum = reference_at(row, column);
-      // The middle term leaves room for cuBLAS to round partial sums to T.
-      const auto root_k = std::sqrt(static_cast<double>(shape_.k));
-      check_result("an element from " + who, element_of(memory_, c_at_ + column * shape_.m + row),
-                   sum.value,
-                   tolerance_of<T>() * (std::abs(sum.value) + root_k) +
-                       tolerance_of<lf::real_of<T>>() * root_k * sum.magnitude);
-    }
-  }
-
- private:
-  static std::int64_t padded(std::int64_t count) {
-    return lf::detail::round_up<std::int64_t>(count, 256);
-  }
-
-  lf::detail::reference_sum reference_at(std::int64_t row, std::int64_t column) const {
-    const std::int64_t k = shape_.k;
-    std::vector<T> a;
-    std::vector<T> b;
-    for (std::int64_t i = 0; i < k; ++i) {
-      a.push_back(
-          static_cast<T>(noise_at(shape_.op_a == plain ? row + i * shape_.m : i + row * k)));
-      b.push_back(static_cast<T>(
-          noise_at(b_at_ + (shape_.op_b == plain ? i + column * k : column + i * shape_.n))));
-    }
-    return lf::detail::reference_gemm<T>(
-        {{plain, plain, 1, 1, k}, 1, {a.data(), 1, 0}, {b.data(), k, 0}, 0, {nullptr, 1, 0}}, 0, 0,
-        0);
-  }
-
-  lf::gemm_shape shape_;
-  std::int64_t b_at_;
-  std::int64_t c_at_;
-  support::device_buffer<T> memory_;
-};
-
-double operations(const lf::gemm_shape& shape) {
-  return 2 * static_cast<double>(shape.m * shape.n * shape.k);
-}
 
 /// Halves every side until the matrices fit, and one product takes at most `most_seconds`.
 template <class T>
@@ -116,58 +19,48 @@ lf::gemm_shape fitted(lf::gemm_shape shape, double most_seconds) {
   static const double seconds_per_operation = [] {
     const lf::gemm_shape probe_shape{plain, plain, 1024, 1024, 1024};
     const product<T> probe(probe_shape);
-    probe.multiply();
-    return gpu_timer().seconds([&] { probe.multiply(); }) / operations(probe_shape);
+    probe.multiply(false);
+    return gpu_timer().seconds([&] { probe.multiply(false); }) / operations(probe_shape);
   }();
   const auto bytes = [&] {
-    return sizeof(T) * static_cast<std::size_t>(shape.m * shape.n + (shape.m + shape.n) * shape.k);
+    return sizeof(T) * static_cast<std::size_t>(
+                           (shape.m * shape.n + (shape.m + shape.n) * shape.k) * shape.batch);
   };
   while (shape.k > 64 && (bytes() > memory_budget_bytes() ||
                           operations(shape) * seconds_per_operation > most_seconds)) {
-    shape = {shape.op_a, shape.op_b, shape.m / 2, shape.n / 2, shape.k / 2};
+    shape = {shape.op_a, shape.op_b, shape.m / 2, (shape.n + 1) / 2, shape.k / 2, shape.batch};
   }
   return shape;
 }
-
-struct contender {
-  std::string counter;
-  std::function<void()> run;
-  std::vector<double> seconds;
-};
 
 template <class T>
 void measure(benchmark::State& state, const lf::gemm_shape& asked, const settings& given,
              std::vector<double>& ratios) {
   const lf::gemm_shape shape = fitted<T>(asked, given.is_long ? 1 : 0.1);
   const product<T> matrices(shape);
-  const lf::detail::gemm_job<T> job = lf::detail::job_of(matrices.arguments());
+  const lf::detail::gemm_job<T> job = matrices.job(true);
   const std::vector<lf::detail::gemm_choice<T>> choices = gemm_choices(job, lf::device());
+  const int splits = choices.front().layout.splits;
 
-  // cuBLAS cannot be held to a profile's limits.
+  // cuBLAS cannot be held to a profile's limits. It has a workspace of its own.
   const bool has_rival = has_cublas && !is_emulated();
-  std::vector<contender> field{{"tflops", [&] { matrices.multiply(); }, {}}};
+  std::vector<contender> field{{"tflops", [&] { matrices.multiply(true); }, {}}};
   if (has_rival) field.push_back({"cublas_tflops", [&] { cublas_gemm(matrices.arguments()); }, {}});
-  for (std::size_t i = 0; given.is_long && i < choices.size(); ++i) {
-    const auto run = [&, i] { lf::throw_if_failed(choices[i].submit(job, nullptr)); };
-    field.push_back({choices[i].variant->name, run, {}});
+  if (splits > 1)
+    field.push_back({"tflops_without_workspace", [&] { matrices.multiply(false); }, {}});
+  for (const auto& each : choices) {
+    const auto run = [&] { lf::throw_if_failed(each.submit(job, nullptr)); };
+    if (given.is_long && each.layout.time < 20 * choices.front().layout.time)
+      field.push_back({each.variant->label.name, run, {}});
   }
   for (const contender& each : field) matrices.check(each.counter, each.run);
-
-  const gpu_timer timer;
-  for (int round = 0; round < given.rounds(); ++round) {
-    for (std::size_t turn = 0; turn < field.size(); ++turn) {
-      contender& next = field[(turn + static_cast<std::size_t>(round)) % field.size()];
-      const double once = next.seconds.empty() ? timer.seconds(next.run) : next.seconds.back();
-      next.seconds.push_back(
-          timer.seconds(next.run, 1 + static_cast<int>(2e-3 / std::max(once, 1e-4))));
-    }
-  }
+  race(field, given.rounds());
 
   for (const contender& each : field)
     state.counters[each.counter] = operations(shape) / median(each.seconds) / 1e12;
   state.SetIterationTime(median(field[0].seconds));
   state.SetLabel(text(
-      {choices.front().variant->name,
+      {choices.front().variant->label.name, splits > 1 ? text({" in ", splits, " splits"}) : "",
        shape.k == asked.k ? "" : text({"; reduced to ", shape.m, "x", shape.n, "x", shape.k})}));
   if (!has_rival) return;
   ratios.push_back(median(field[1].seconds) / median(field[0].seconds));
@@ -180,7 +73,7 @@ void measure_host_cost(benchmark::State& state, const settings& given) {
   const lf::gemm_shape shape{plain, plain, 64, 64, 64};
   const product<__half> matrices(shape);
   if (given.is_tuned) lf::throw_if_failed(lf::tune_gemm<__half>(shape));
-  std::vector<contender> field{{"gemm_ns", [&] { matrices.multiply(); }, {}}};
+  std::vector<contender> field{{"gemm_ns", [&] { matrices.multiply(false); }, {}}};
   if (has_cublas) field.push_back({"cublas_ns", [&] { cublas_gemm(matrices.arguments()); }, {}});
   for (const contender& each : field) matrices.check(each.counter, each.run);
 
@@ -198,26 +91,56 @@ void measure_host_cost(benchmark::State& state, const settings& given) {
 }
 
 template <class T>
-void register_type(const char* type, const settings& given) {
-  const auto add = [&](const lf::gemm_shape& shape, const figures& ratios) {
+void register_group(const std::string& prefix, const std::vector<lf::gemm_shape>& shapes,
+                    const settings& given, bool is_summed_up = true) {
+  const auto ratios = std::make_shared<std::vector<double>>();
+  for (const lf::gemm_shape& shape : shapes) {
     const std::string name =
-        text({"gemm/", type, "/", shape.m, "x", shape.n, "x", shape.k, "/",
-              shape.op_a == plain ? "N" : "T", shape.op_b == plain ? "N" : "T"});
+        text({prefix, shape.m, "x", shape.n, "x", shape.k, "/", shape.op_a == plain ? "N" : "T",
+              shape.op_b == plain ? "N" : "T", shape.batch > 1 ? text({"/", shape.batch}) : ""});
     add_single_run(name,
                    [=](benchmark::State& state) { measure<T>(state, shape, given, *ratios); });
-  };
-  // Three cubes, two of BERT's products, and one in which nothing is round.
-  const std::int64_t sizes[][3] = {{1024, 1024, 1024}, {4096, 4096, 4096}, {8192, 8192, 8192},
-                                   {4096, 768, 768},   {4096, 3072, 768},  {1000, 1001, 999}};
-  const auto ratios = std::make_shared<std::vector<double>>();
-  for (const auto& size : sizes) add({plain, plain, size[0], size[1], size[2]}, ratios);
-  if (has_cublas && !is_emulated())
-    add_summary(text({"gemm/", type, "/summary"}), ratios, worst_is::least);
+  }
+  if (is_summed_up && has_cublas && !is_emulated())
+    add_summary(prefix + "summary", ratios, worst_is::least);
+}
 
-  const auto apart = std::make_shared<std::vector<double>>();
-  add({plain, turned, 4096, 4096, 4096}, apart);
-  add({turned, plain, 4096, 4096, 4096}, apart);
-  add({turned, turned, 4096, 4096, 4096}, apart);
+/// What `torch.nn.Linear` asks of BLAS for that many rows of input.
+lf::gemm_shape linear(std::int64_t rows, std::int64_t outputs, std::int64_t inputs) {
+  return {turned, plain, outputs, rows, inputs};
+}
+
+template <class T>
+void register_type(const std::string& type, const settings& given) {
+  // Three cubes, two of BERT's products, and one in which nothing is round.
+  register_group<T>("gemm/" + type + "/",
+                    {{plain, plain, 1024, 1024, 1024},
+                     {plain, plain, 4096, 4096, 4096},
+                     {plain, plain, 8192, 8192, 8192},
+                     {plain, plain, 4096, 768, 768},
+                     {plain, plain, 4096, 3072, 768},
+                     {plain, plain, 1000, 1001, 999}},
+                    given);
+  register_group<T>("gemm/" + type + "/",
+                    {{plain, turned, 4096, 4096, 4096},
+                     {turned, plain, 4096, 4096, 4096},
+                     {turned, turned, 4096, 4096, 4096}},
+                    given, false);
+  if (type != "float" && type != "half") return;
+
+  // Language models at small batches, weight gradients, convolutions, and a vocabulary.
+  register_group<T>("gemm_layers/" + type + "/",
+                    {linear(1, 4096, 4096), linear(8, 11008, 4096), linear(32, 4096, 11008),
+                     linear(128, 768, 3072), linear(197, 2304, 768), linear(64, 64, 65536),
+                     linear(256, 2304, 50176), linear(12544, 64, 147), linear(512, 512, 512),
+                     linear(2048, 50257, 768)},
+                    given);
+  register_group<T>("gemm_batches/" + type + "/",
+                    {{plain, plain, 3, 3, 3, 65000},
+                     {plain, plain, 8, 8, 8, 32768},
+                     {turned, plain, 16, 16, 16, 8192},
+                     {plain, plain, 32, 32, 32, 2048}},
+                    given);
 }
 
 }  // namespace

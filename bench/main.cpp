@@ -61,6 +61,8 @@ void register_suites(const bench::settings& given) {
   bench::register_policies(given);
   bench::register_upsample(given);
   bench::register_gemm(given);
+  bench::register_gemm_error();
+  bench::register_gemm_mma(given);
   bench::register_reductions(given);
   if (!bench::is_emulated()) bench::register_mapped_memory(given);
 }

@@ -23,12 +23,13 @@ class memory_floor {
   double report_share(benchmark::State& state, std::size_t bytes,
                       const std::function<void()>& enqueue, int runs) const;
 
+  /// The median of several runs. Before each, the L2 is filled with unrelated dirty lines: what the
+  /// work leaves unwritten in the cache, it has paid for by evicting those. Work that mostly reads
+  /// pays for them too.
+  double cold_seconds(const std::function<void()>& enqueue, int runs) const;
+
  private:
   memory_floor();
-
-  /// The median of several runs. Before each, the L2 is filled with unrelated dirty lines: what the
-  /// work leaves unwritten in the cache, it has paid for by evicting those.
-  double cold_seconds(const std::function<void()>& enqueue, int runs) const;
 
   gpu_timer timer_;
   support::device_buffer<char> eviction_;

@@ -36,6 +36,8 @@ void register_launch_cost(const settings& given);
 void register_policies(const settings& given);
 void register_upsample(const settings& given);
 void register_gemm(const settings& given);
+void register_gemm_error();
+void register_gemm_mma(const settings& given);
 void register_reductions(const settings& given);
 void register_mapped_memory(const settings& given);
 

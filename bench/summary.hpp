@@ -21,9 +21,10 @@ inline void add_summary(const std::string& name, const figures& of, worst_is wor
     state.counters["cases"] = static_cast<double>(of->size());
     state.counters["failed"] = static_cast<double>(of->size() - good.size());
     if (good.empty()) return;
-    const auto ends = std::minmax_element(good.begin(), good.end());
+    std::sort(good.begin(), good.end());
     state.counters["geometric_mean"] = geometric_mean(good);
-    state.counters["worst"] = worst == worst_is::least ? *ends.first : *ends.second;
+    state.counters["median"] = (good[(good.size() - 1) / 2] + good[good.size() / 2]) / 2;
+    state.counters["worst"] = worst == worst_is::least ? good.front() : good.back();
   });
 }
 

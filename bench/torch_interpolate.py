@@ -20,6 +20,7 @@ import torch
 import torch.nn.functional as F
 
 import launchfit.torch
+from torch_timing import cold_seconds
 
 Resample = Callable[[torch.Tensor], torch.Tensor]
 Timings = dict[str, tuple[float, float]]  # Forward and backward seconds, by contender.
@@ -63,19 +64,6 @@ def contenders(size: tuple[int, ...], compiled: bool) -> dict[str, Resample]:
     if compiled:
         functions["compiled"] = torch.compile(eager, fullgraph=True, dynamic=False)
     return functions
-
-
-def cold_seconds(enqueue: Callable[[], object]) -> float:
-    """The GPU's time, with the L2 full of unrelated dirty lines and the host's time hidden."""
-    l2_bytes = torch.cuda.get_device_properties().L2_cache_size
-    start, stop = (torch.cuda.Event(enable_timing=True) for _ in range(2))
-    torch.empty(4 * l2_bytes, dtype=torch.uint8, device="cuda").zero_()
-    torch.cuda._sleep(4_000_000)
-    start.record()
-    enqueue()
-    stop.record()
-    stop.synchronize()
-    return float(start.elapsed_time(stop)) / 1e3
 
 
 def time_both_ways(resample: Resample, image: torch.Tensor, runs: int) -> tuple[float, float]:

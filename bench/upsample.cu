@@ -93,20 +93,24 @@ void measure(benchmark::State& state, upsample_case what, std::vector<double>& s
   shares.push_back(floor.report_share(state, bytes(), resample, what.runs));
 }
 
-void register_group(const char* group, const std::vector<upsample_shape>& shapes, bool backward,
-                    int runs) {
+struct element_type {
+  const char* name;
+  void (*measure)(benchmark::State&, upsample_case, std::vector<double>&);
+};
+
+void register_group(const char* group, const std::vector<upsample_shape>& shapes,
+                    const std::vector<element_type>& types, bool backward, int runs) {
   const std::string prefix = text({"upsample/", group, backward ? "/backward/" : "/forward/"});
   const auto shares = std::make_shared<std::vector<double>>();
   for (const upsample_shape& shape : shapes) {
-    for (const bool half : {false, true}) {
+    for (const element_type type : types) {
       for (const bool channels_last : {false, true}) {
         const std::string name =
             text({prefix, shape.input.n, "x", shape.input.c, "x", shape.input.h, "x", shape.input.w,
-                  "_to_", shape.height, "x", shape.width, half ? "/half" : "/float",
+                  "_to_", shape.height, "x", shape.width, "/", type.name,
                   channels_last ? "/nhwc" : "/nchw"});
         add_single_run(name, [=](benchmark::State& state) {
-          (half ? measure<__half> : measure<float>)(state, {shape, channels_last, backward, runs},
-                                                    *shares);
+          type.measure(state, {shape, channels_last, backward, runs}, *shares);
         });
       }
     }
@@ -117,9 +121,15 @@ void register_group(const char* group, const std::vector<upsample_shape>& shapes
 }  // namespace
 
 void register_upsample(const settings& given) {
+  const std::vector<element_type> usual{{"float", measure<float>}, {"half", measure<__half>}};
+  std::vector<element_type> all = usual;
+#if LAUNCHFIT_HAS_BFLOAT16
+  all.push_back({"bfloat16", measure<__nv_bfloat16>});
+#endif
   for (const bool backward : {false, true}) {
-    register_group("standard", standard_shapes(), backward, given.rounds());
-    register_group("awkward", awkward_shapes(), backward, given.rounds());
+    register_group("standard", standard_shapes(), usual, backward, given.rounds());
+    register_group("awkward", awkward_shapes(), usual, backward, given.rounds());
+    register_group("ratios", other_ratio_shapes(), all, backward, given.rounds());
   }
 }
 

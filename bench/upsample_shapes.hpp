@@ -38,4 +38,10 @@ inline std::vector<upsample_shape> awkward_shapes() {
   };
 }
 
+/// Common ratios that the standard shapes lack: 1.5, 2 on odd sizes, and 4.
+inline std::vector<upsample_shape> other_ratio_shapes() {
+  return {
+      {{8, 64, 160, 160}, 240, 240}, {{8, 64, 135, 241}, 270, 482}, {{8, 32, 100, 168}, 400, 672}};
+}
+
 }  // namespace bench

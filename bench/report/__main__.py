@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from report import kernels, launches, overview
+from report import gemm, kernels, launches, overview
 from report.document import Section, as_html, as_markdown
 from report.results import ReportError, Run, read_runs
 
@@ -18,7 +18,10 @@ def sections_of(runs: Sequence[Run]) -> list[Section]:
         launches.block_sizes,
         launches.policies,
         kernels.memory_floor,
-        kernels.gemm,
+        gemm.large_products,
+        gemm.layers,
+        gemm.mma,
+        gemm.errors,
         kernels.mapped_memory,
         launches.host_cost,
         overview.omissions,

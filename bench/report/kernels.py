@@ -1,6 +1,5 @@
-"""The kernels against their yardsticks: the memory floor, cuBLAS, and copying."""
+"""The kernels against their yardsticks: the memory floor, and copying."""
 
-import re
 from collections.abc import Sequence
 from statistics import geometric_mean
 
@@ -13,6 +12,8 @@ _MEMORY_BOUND = {
     "upsampling backward": "upsample/standard/backward/",
     "awkward shapes forward": "upsample/awkward/forward/",
     "awkward shapes backward": "upsample/awkward/backward/",
+    "other ratios forward": "upsample/ratios/forward/",
+    "other ratios backward": "upsample/ratios/backward/",
     "sum": "reduce/sum/",
     "softmax": "reduce/softmax/",
 }
@@ -54,80 +55,6 @@ def memory_floor(runs: Sequence[Run]) -> Section | None:
         "reads, or need not read all of its input, can pass the floor.",
         [Plot.of("memory-floor", "Each case's share of the memory floor", figure)],
         [Table(("", *(run.title for run in shown)), rows)],
-    )
-
-
-def _product(name: str) -> str:
-    """Gives 4096³ NT for gemm/half/4096x4096x4096/NT."""
-    return re.sub(r"\b(\d+)x\1x\1\b", r"\1³", " ".join(name.split("/")[2:]))
-
-
-def _means_against_cublas(shown: Sequence[Run]) -> Table:
-    rows = []
-    for run in shown:
-        by_type: dict[str, list[float]] = {}
-        for case in run.select("gemm/", "share_of_cublas"):
-            if case.part(3) == "NN" and (share := case.counters["share_of_cublas"]):
-                by_type.setdefault(case.part(1), []).append(share)
-        rows += [
-            (run.title, kind, f"{geometric_mean(shares):.2f}", f"{min(shares):.2f}")
-            for kind, shares in by_type.items()
-        ]
-    return Table(("run", "type", "speed over cuBLAS's, NN: geometric mean", "worst"), rows)
-
-
-def _against_cublas(shown: Sequence[Run], runs: Sequence[Run]) -> Plot:
-    cases = {run.title: run.select("gemm/", "share_of_cublas") for run in shown}
-    types = list(dict.fromkeys(case.part(1) for own in cases.values() for case in own))
-    figure, grid = panels(len(types), 2, 1.2 + 0.9 * len(shown))
-    for axes, kind in zip(grid, types, strict=True):
-        values = {
-            title: {
-                _product(c.name): c.counters["share_of_cublas"] for c in own if c.part(1) == kind
-            }
-            for title, own in cases.items()
-        }
-        draw_bars(
-            axes,
-            list(dict.fromkeys(k for own in values.values() for k in own)),
-            values,
-            runs,
-            ".2f",
-        )
-        axes.axvline(1, color="#999999", linewidth=1, zorder=0)
-        axes.set_title(f"{kind}: speed over cuBLAS's")
-    add_legend(figure, shown, runs)
-    return Plot.of("gemm", "GEMM's speed over that of cuBLAS", figure)
-
-
-def gemm(runs: Sequence[Run]) -> Section | None:
-    shown = [run for run in runs if run.select("gemm/", "tflops")]
-    if not shown:
-        return None
-
-    def cell(run: Run, name: str) -> str:
-        case = run.cases.get(name)
-        if case is None or "tflops" not in case.counters:
-            return ""
-        rival = case.counters.get("cublas_tflops")
-        speed = f"{case.counters['tflops']:.3g}" + (f" ({rival:.3g})" if rival else "")
-        return speed + (", reduced" if "reduced to" in case.note else "")
-
-    names = dict.fromkeys(case.name for run in shown for case in run.select("gemm/", "tflops"))
-    rows = [
-        (f"{name.split('/')[1]} {_product(name)}", *(cell(run, name) for run in shown))
-        for name in names
-    ]
-    with_rival = [run for run in shown if run.select("gemm/", "share_of_cublas")]
-    return Section(
-        "GEMM",
-        "TFLOP/s at m x n x k, with cuBLAS's in brackets. Float does not use TF32. An emulated run "
-        "has no cuBLAS, which cannot be held to a profile's limits.",
-        [_against_cublas(with_rival, runs)] if with_rival else [],
-        [
-            *([_means_against_cublas(with_rival)] if with_rival else []),
-            Table(("", *(run.title for run in shown)), rows),
-        ],
     )
 
 

@@ -251,3 +251,25 @@ def test_gradients_repeat_with_deterministic_algorithms_on(gpu):
         assert all(torch.equal(run(), expected) for _ in range(20))
     finally:
         torch.use_deterministic_algorithms(False)
+
+
+@pytest.mark.parametrize("size", [(24, 32), (48, 64), (36, 48), (17, 29), (6, 8), (12, 40)])
+@pytest.mark.parametrize("align_corners", [False, True])
+@pytest.mark.parametrize("backward", [False, True])
+def test_infinities_reach_what_they_weigh_on_and_no_further_than_in_pytorch(
+    gpu, size, align_corners, backward
+):
+    def apply(resample, values):
+        if not backward:
+            return resample(values, size, mode="bilinear", align_corners=align_corners)
+        image = torch.zeros(64, 2, 12, 16, device=gpu, requires_grad=True)
+        result = resample(image, size, mode="bilinear", align_corners=align_corners)
+        return torch.autograd.grad(result, image, values)[0]
+
+    marked = torch.rand(64, 2, *(size if backward else (12, 16)), device=gpu) < 0.02
+    values = torch.where(marked, torch.inf, 1.0)
+    ours, theirs = (~apply(each, values).isfinite() for each in (interpolate, F.interpolate))
+    weighed_on = apply(F.interpolate, marked.float()) > 1e-5
+    assert weighed_on.any()
+    assert not (weighed_on & ~ours).any()
+    assert not (ours & ~theirs).any()

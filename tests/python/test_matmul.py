@@ -5,6 +5,7 @@ import random
 import pytest
 import torch
 from torch._subclasses import FakeTensorMode
+from torch.utils.flop_counter import FlopCounterMode
 
 from launchfit.torch import _toolchain, load, matmul
 
@@ -139,3 +140,67 @@ def test_a_build_for_hopper_includes_its_own_instructions(monkeypatch, asked, bu
     monkeypatch.setenv("TORCH_CUDA_ARCH_LIST", asked)
     flags = _toolchain.architecture_flags("matmul", (13, 0))
     assert {flag.rpartition("=")[2] for flag in flags} == built
+
+
+@pytest.mark.parametrize("weight_shape", [(512, 512), (1, 512, 512)])
+@pytest.mark.parametrize("autocast", [False, True])
+def test_a_shared_weight_is_not_copied_for_each_product(gpu, weight_shape, autocast):
+    weight = torch.randn(weight_shape, device=gpu, requires_grad=not autocast)
+    inputs = torch.randn(256, 512, 4, device=gpu)
+
+    def measured(multiply):
+        torch.cuda.reset_peak_memory_stats()
+        before = torch.cuda.memory_allocated()
+        with torch.autocast("cuda", enabled=autocast):
+            product = multiply(weight, inputs)
+        gradients = torch.autograd.grad(product.sum(), weight) if weight.requires_grad else ()
+        return (torch.cuda.max_memory_allocated() - before, product, *gradients)
+
+    measured(torch.matmul)  # cuBLAS takes its workspace.
+    ours, theirs = measured(matmul), measured(torch.matmul)
+    assert ours[0] < 256 * weight.numel() // 2  # An eighth of the copies.
+    assert ours[1].stride() == theirs[1].stride()
+    torch.testing.assert_close(ours[1:], theirs[1:], rtol=5e-3, atol=5e-2)
+
+
+@pytest.mark.parametrize(
+    "shapes", [((2, 3, 4), (4, 5)), ((2, 3, 4), (2, 4, 5)), ((1, 4), (2, 4, 5)), ((3, 4), (4, 5))]
+)
+def test_the_result_can_be_changed_in_place(gpu, shapes):
+    factors = [torch.randn(shape, device=gpu, requires_grad=True) for shape in shapes]
+    with torch.no_grad():
+        product = matmul(*factors)
+    product += torch.ones(5, device=gpu, requires_grad=True)
+    assert product.requires_grad
+    assert not matmul(*factors).detach_().requires_grad
+
+
+def test_a_long_product_is_accurate_and_repeats(gpu):
+    left, right = torch.rand(2, 16, 1_000_000, device=gpu)
+    product = matmul(left, right.T)
+    assert torch.equal(product, matmul(left, right.T))
+    torch.testing.assert_close(
+        product.double(), left.double() @ right.double().T, rtol=1e-6, atol=0
+    )
+
+
+def test_flops_are_counted_as_pytorchs_are(op):
+    def flops(multiply):
+        factors = [torch.empty(s, device="meta").requires_grad_() for s in ((2, 5, 8), (2, 8, 3))]
+        with FlopCounterMode(display=False) as counter:
+            multiply(*factors).sum().backward()
+        return counter.get_total_flops()
+
+    assert flops(op) == flops(torch.matmul) == 3 * 2 * 2 * 5 * 8 * 3
+
+
+@pytest.mark.parametrize("strict", [False, True])
+def test_only_a_strict_export_keeps_our_op(gpu, strict):
+    class Product(torch.nn.Module):
+        def forward(self, left, right):
+            return matmul(left, right)
+
+    factors = tuple(torch.randn(2, 8, 8, device=gpu))
+    program = torch.export.export(Product(), factors, strict=strict)
+    assert ("launchfit.matmul" in program.graph_module.code) == strict
+    torch.testing.assert_close(program.module()(*factors), factors[0] @ factors[1])

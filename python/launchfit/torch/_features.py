@@ -28,6 +28,7 @@ if min(LEAST_VERSIONS.values()) > VERSION:
     )
 
 HAS_COMPILER = VERSION >= (2, 1)
+HAS_COMPLIANCE_TAG = VERSION >= (2, 2)
 HAS_NESTED_TENSORS = VERSION >= (1, 12)
 HAS_FUNCTION_TRANSFORMS = VERSION >= (1, 13)
 HAS_BFLOAT16 = version_in(torch.version.cuda or "0") >= (11, 0)

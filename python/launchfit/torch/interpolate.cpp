@@ -36,7 +36,7 @@ at::Tensor call(const at::Tensor& source, size_list size, bool align_corners, sc
 }
 
 /// Also the fake kernel, so that the compiler and the GPU cannot disagree about strides.
-template <direction Way>
+template <direction Way, decltype(&pytorch::empty) Empty>
 at::Tensor allocate(const at::Tensor& source, size_list size, bool /*align_corners*/,
                     scale /*scale_h*/, scale /*scale_w*/) {
   TORCH_CHECK(source.dim() == 4 && size.size() == 2, name<Way>,
@@ -45,8 +45,8 @@ at::Tensor allocate(const at::Tensor& source, size_list size, bool /*align_corne
   TORCH_CHECK(pytorch::is_positive(size[0]) && pytorch::is_positive(size[1]), name<Way>,
               " cannot resample to ", size, ": both sizes must be positive.");
   const size_list given = pytorch::sizes_of(source);
-  return pytorch::empty({given[0], given[1], size[0], size[1]},
-                        source.options().memory_format(source.suggest_memory_format()));
+  return Empty({given[0], given[1], size[0], size[1]},
+               source.options().memory_format(source.suggest_memory_format()));
 }
 
 template <class T>
@@ -86,7 +86,8 @@ template <direction Way>
 at::Tensor on_gpu(const at::Tensor& source, size_list size, bool align_corners, scale scale_h,
                   scale scale_w) {
   const lf::aten::on_device gpu(source);
-  at::Tensor target = allocate<Way>(source, size, align_corners, scale_h, scale_w);
+  at::Tensor target =
+      allocate<Way, pytorch::empty_on_gpu>(source, size, align_corners, scale_h, scale_w);
   lf::aten::check(run_for<Way>(source.scalar_type())(
       source, target, {align_corners, factor_of(scale_h), factor_of(scale_w)}, gpu.stream()));
   return target;
@@ -146,7 +147,7 @@ void define(torch::Library& library) {
                                "[2] size, bool align_corners, float? scale_h=None, "
                                "float? scale_w=None) -> Tensor");
   library.impl(name<Way>, torch::dispatch(c10::DispatchKey::CUDA, TORCH_FN(on_gpu<Way>)));
-  library.impl(name<Way>, torch::dispatch(c10::DispatchKey::Meta, TORCH_FN(allocate<Way>)));
+  library.impl(name<Way>, torch::dispatch(c10::DispatchKey::Meta, &allocate<Way, pytorch::empty>));
   library.impl(name<Way>,
                torch::dispatch(c10::DispatchKey::Autograd, TORCH_FN(with_autograd<Way>)));
 }

@@ -1,4 +1,6 @@
-// Registers the product of two matrices, or of two equal batches, with PyTorch's dispatcher.
+// Implements the product of two matrices, or of two equal batches, which _matmul.py declares.
+#include <c10/cuda/CUDACachingAllocator.h>
+
 #include <algorithm>
 #include <launchfit/kernels/gemm.hpp>
 #include <launchfit/torch.hpp>
@@ -75,11 +77,17 @@ lf::status run(const at::Tensor& left, const at::Tensor& right, const at::Tensor
   const transposed b(left);
   const std::int64_t m = product.size(-1);
   const std::int64_t n = product.size(-2);
-  return lf::gemm_strided_batched(
-      a.op, b.op, m, n, left.size(-1), 1, static_cast<const T*>(a.tensor.const_data_ptr()), a.ld,
+  const lf::gemm_shape shape{a.op, b.op,          m,
+                             n,    left.size(-1), product.dim() == 3 ? product.size(0) : 1};
+  // PyTorch's allocator lends it to no other stream, and so may take it back before the kernels
+  // run.
+  const std::size_t bytes = lf::aten::check(lf::gemm_workspace_bytes<T>(shape));
+  const c10::DataPtr workspace = c10::cuda::CUDACachingAllocator::get()->allocate(bytes);
+  return lf::gemm_with_workspace(
+      a.op, b.op, m, n, shape.k, 1, static_cast<const T*>(a.tensor.const_data_ptr()), a.ld,
       a.stride, static_cast<const T*>(b.tensor.const_data_ptr()), b.ld, b.stride, 0,
-      static_cast<T*>(product.mutable_data_ptr()), std::max<std::int64_t>(m, 1), m * n,
-      product.dim() == 3 ? product.size(0) : 1, stream);
+      static_cast<T*>(product.mutable_data_ptr()), std::max<std::int64_t>(m, 1), m * n, shape.batch,
+      {workspace.get(), bytes}, stream);
 }
 
 auto run_for(at::ScalarType type) {
@@ -137,7 +145,6 @@ at::Tensor with_autocast(const at::Tensor& left, const at::Tensor& right) {
 }  // namespace
 
 TORCH_LIBRARY_FRAGMENT(launchfit, library) {
-  pytorch::define(library, "matmul(Tensor input, Tensor other) -> Tensor");
   library.impl(name, torch::dispatch(c10::DispatchKey::CUDA, TORCH_FN(on_gpu)));
   library.impl(name, torch::dispatch(c10::DispatchKey::Meta, TORCH_FN(allocate)));
   library.impl(name, torch::dispatch(c10::DispatchKey::Autograd, TORCH_FN(with_autograd)));

@@ -11,6 +11,7 @@
 
 #if LAUNCHFIT_TORCH_VERSION >= 201
 #include <ATen/autocast_mode.h>
+#include <ATen/cuda/EmptyTensor.h>
 #include <ATen/ops/empty.h>
 #else
 #include <ATen/ATen.h>
@@ -31,6 +32,11 @@ inline at::Tensor empty(c10::ArrayRef<size> sizes, at::TensorOptions options) {
   return at::empty_symint(sizes, options);
 }
 
+/// On the current GPU, without a trip through the dispatcher.
+inline at::Tensor empty_on_gpu(c10::ArrayRef<size> sizes, at::TensorOptions options) {
+  return at::detail::empty_cuda(c10::asIntArrayRefUnchecked(sizes), options);
+}
+
 inline const void* data_of(const at::Tensor& tensor) { return tensor.const_data_ptr(); }
 #else
 using size = std::int64_t;
@@ -41,6 +47,10 @@ inline size size_in(const c10::IValue& value) { return value.toInt(); }
 inline bool is_positive(size side) { return side > 0; }
 
 inline at::Tensor empty(c10::ArrayRef<size> sizes, at::TensorOptions options) {
+  return at::empty(sizes, options);
+}
+
+inline at::Tensor empty_on_gpu(c10::ArrayRef<size> sizes, at::TensorOptions options) {
   return at::empty(sizes, options);
 }
 

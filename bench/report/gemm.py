@@ -1,0 +1,175 @@
+"""GEMM against cuBLAS, against its instruction's rate, and against an exact sum."""
+
+import re
+from collections.abc import Sequence
+from statistics import geometric_mean, median
+
+from report.document import Plot, Section, Table
+from report.drawing import add_legend, draw_bars, panels
+from report.results import Case, Run
+
+
+def _product(name: str) -> str:
+    """Gives 4096³ NT for gemm/half/4096x4096x4096/NT."""
+    return re.sub(r"\b(\d+)x\1x\1\b", r"\1³", " ".join(name.split("/")[2:]))
+
+
+def _means_against_cublas(shown: Sequence[Run]) -> Table:
+    rows = []
+    for run in shown:
+        by_type: dict[str, list[float]] = {}
+        for case in run.select("gemm/", "share_of_cublas"):
+            if case.part(3) == "NN" and (share := case.counters["share_of_cublas"]):
+                by_type.setdefault(case.part(1), []).append(share)
+        rows += [
+            (run.title, kind, f"{geometric_mean(shares):.2f}", f"{min(shares):.2f}")
+            for kind, shares in by_type.items()
+        ]
+    return Table(("run", "type", "speed over cuBLAS's, NN: geometric mean", "worst"), rows)
+
+
+def _against_cublas(shown: Sequence[Run], runs: Sequence[Run]) -> Plot:
+    cases = {run.title: run.select("gemm/", "share_of_cublas") for run in shown}
+    types = list(dict.fromkeys(case.part(1) for own in cases.values() for case in own))
+    figure, grid = panels(len(types), 2, 1.2 + 0.9 * len(shown))
+    for axes, kind in zip(grid, types, strict=True):
+        values = {
+            title: {
+                _product(c.name): c.counters["share_of_cublas"] for c in own if c.part(1) == kind
+            }
+            for title, own in cases.items()
+        }
+        draw_bars(
+            axes,
+            list(dict.fromkeys(k for own in values.values() for k in own)),
+            values,
+            runs,
+            ".2f",
+        )
+        axes.axvline(1, color="#999999", linewidth=1, zorder=0)
+        axes.set_title(f"{kind}: speed over cuBLAS's")
+    add_legend(figure, shown, runs)
+    return Plot.of("gemm", "GEMM's speed over that of cuBLAS", figure)
+
+
+def large_products(runs: Sequence[Run]) -> Section | None:
+    shown = [run for run in runs if run.select("gemm/", "tflops")]
+    if not shown:
+        return None
+
+    def cell(run: Run, name: str) -> str:
+        case = run.cases.get(name)
+        if case is None or "tflops" not in case.counters:
+            return ""
+        rival = case.counters.get("cublas_tflops")
+        speed = f"{case.counters['tflops']:.3g}" + (f" ({rival:.3g})" if rival else "")
+        return speed + (", reduced" if "reduced to" in case.note else "")
+
+    names = dict.fromkeys(case.name for run in shown for case in run.select("gemm/", "tflops"))
+    rows = [
+        (f"{name.split('/')[1]} {_product(name)}", *(cell(run, name) for run in shown))
+        for name in names
+    ]
+    with_rival = [run for run in shown if run.select("gemm/", "share_of_cublas")]
+    return Section(
+        "GEMM",
+        "TFLOP/s at m x n x k, with cuBLAS's in brackets. Float does not use TF32. An emulated run "
+        "has no cuBLAS, which cannot be held to a profile's limits.",
+        [_against_cublas(with_rival, runs)] if with_rival else [],
+        [
+            *([_means_against_cublas(with_rival)] if with_rival else []),
+            Table(("", *(run.title for run in shown)), rows),
+        ],
+    )
+
+
+def _layer_cases(run: Run) -> list[Case]:
+    return run.select("gemm_layers/", "tflops") + run.select("gemm_batches/", "tflops")
+
+
+def _layer_cell(case: Case | None) -> str:
+    if case is None or "tflops" not in case.counters:
+        return ""
+    figures = case.counters
+    cell = f"{figures['tflops']:.3g}"
+    if "tflops_without_workspace" in figures:
+        cell += f" / {figures['tflops_without_workspace']:.3g}"
+    if "cublas_tflops" in figures:
+        cell += f" ({figures['cublas_tflops']:.3g})"
+    return cell + (", reduced" if "reduced to" in case.note else "")
+
+
+def layers(runs: Sequence[Run]) -> Section | None:
+    shown = [run for run in runs if _layer_cases(run)]
+    if not shown:
+        return None
+    medians = []
+    for run in shown:
+        for group in ("gemm_layers", "gemm_batches"):
+            for kind in ("float", "half"):
+                cases = run.select(f"{group}/{kind}/", "share_of_cublas")
+                if shares := [case.counters["share_of_cublas"] for case in cases]:
+                    label = f"{group.removeprefix('gemm_')}, {kind}"
+                    medians.append(
+                        (run.title, label, f"{median(shares):.2f}", f"{min(shares):.2f}")
+                    )
+    names = dict.fromkeys(case.name for run in shown for case in _layer_cases(run))
+    rows = [
+        (f"{name.split('/')[1]} {_product(name)}", *(_layer_cell(r.cases.get(name)) for r in shown))
+        for name in names
+    ]
+    return Section(
+        "GEMM at small batches",
+        "TFLOP/s at m x n x k, and for a batch its count. Where k is split, the figure after the "
+        "stroke is without a workspace. cuBLAS's is in brackets.",
+        [],
+        [
+            *(
+                [Table(("run", "", "speed over cuBLAS's: median", "worst"), medians)]
+                if medians
+                else []
+            ),
+            Table(("", *(run.title for run in shown)), rows),
+        ],
+    )
+
+
+def errors(runs: Sequence[Run]) -> Section | None:
+    keys = ("error", "worst_variant_error", "cublas_error")
+    rows = [
+        (
+            run.title,
+            f"{case.part(1)}, k = {case.part(2)}",
+            *(f"{case.counters[key]:.1e}" if key in case.counters else "" for key in keys),
+        )
+        for run in runs
+        for case in run.select("gemm_error/", "error")
+    ]
+    if not rows:
+        return None
+    return Section(
+        "GEMM's error",
+        "The largest relative error of 16 elements of a long product of positive numbers.",
+        [],
+        [Table(("run", "", "lf::gemm", "its worst variant", "cuBLAS"), rows)],
+    )
+
+
+def mma(runs: Sequence[Run]) -> Section | None:
+    rows = [
+        (
+            run.title,
+            case.note,
+            *(f"{case.counters.get(key, 0):.3g}" for key in ("tflops", "mma_tflops")),
+        )
+        for run in runs
+        for case in run.select("gemm_mma/", "tflops")
+    ]
+    if not rows:
+        return None
+    return Section(
+        "GEMM by mma.sync",
+        "TFLOP/s of the kernel that an Orin runs, beside a loop of nothing but its instruction.",
+        [],
+        [Table(("run", "kernel", "GEMM", "mma.sync alone"), rows)],
+    )
