@@ -5,13 +5,22 @@ LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
 namespace {
 
+template <class T>
+status submit_alike(const void* kernel, const launch_plan& plan, gemm_job<T> job,
+                    cudaStream_t stream) {
+  job.a.aligned = job.b.aligned = job.a.aligned && job.b.aligned;
+  return submit_job(kernel, plan, job, stream);
+}
+
 /// No block takes more than 32K registers, which is all that a Jetson Nano gives one.
 template <class T, int... Sizes>
 gemm_variant<T> in_registers(gemm_label label, gemm_speed speed) {
   using tile = block_tile<Sizes...>;
   static_assert(tile::resident >= 2 || tile::threads <= 128, "too many registers for a Nano");
-  return tiled_variant<T, tile, register_tiled_memory<T, tile>>(
+  gemm_variant<T> variant = tiled_variant<T, tile, register_tiled_memory<T, tile>>(
       label, gemm_in_registers<T, tile>, oldest_sm, gemm_needs::nothing, speed);
+  variant.submit = submit_alike<T>;
+  return variant;
 }
 
 }  // namespace

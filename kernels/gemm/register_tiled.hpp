@@ -111,7 +111,6 @@ union register_tiled_memory {
 template <class T, class Tile>
 class register_tiled_walk {
  public:
-  /// A and B must both be aligned, or both count as not.
   __device__ register_tiled_walk(const gemm_job<T>& job, const tile_origin& origin, std::int64_t k,
                                  thread_sums<T, Tile>& sums)
       : job_(job),
@@ -206,10 +205,10 @@ __device__ int overhang(const operand<T>& side, std::int64_t origin, int extent)
   return over <= origin && stays_aligned ? over : 0;
 }
 
+/// A and B must both be aligned, or both count as not, so that one loop serves all the other cases.
 template <class T, class Tile>
 __global__ void __launch_bounds__(Tile::threads, Tile::resident)
     gemm_in_registers(gemm_job<T> job) {
-  job.a.aligned = job.b.aligned = job.a.aligned && job.b.aligned;
   const tile_origin origin = tile_order(job, Tile::rows, Tile::columns)[blockIdx.x];
   const int up = overhang(job.a, origin.row, Tile::rows);
   const int left = overhang(job.b, origin.column, Tile::columns);

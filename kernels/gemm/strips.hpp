@@ -38,8 +38,7 @@ class alignas(32) output_strips {
   __device__ void write(const tile_of_c<T>& c, ColumnOf column_of) const {
     constexpr unsigned rows = Tile::warp_rows;
     const auto first = static_cast<unsigned>(Tile::own_slice() * warp_size + lane());
-    constexpr int unrolled = Width == 1 ? 4 : 1;
-#pragma unroll unrolled
+#pragma unroll 1
     for (unsigned at = first * Width; at < Columns * rows; at += Tile::slices * warp_size * Width) {
       const auto row = static_cast<int>(at % rows);
       const auto column = static_cast<int>(at / rows);

@@ -19,17 +19,18 @@ auto sum_variant(std::int64_t count) {
 
 /// The planned launch of at most `most_blocks` blocks. 128 threads fit any kernel on any GPU.
 template <class T>
-auto plan_sum(std::int64_t count, unsigned most_blocks) {
+auto plan_sum(std::int64_t count, std::int64_t most_blocks) {
   auto found = try_first_fit({sum_variant<T, 512>(count), sum_variant<T, 128>(count)});
   if (!found.ok()) return found;
   auto choice = *found;
-  // The work is strided, so any grid is as right. A wave or less leaves no tail, and a second batch
-  // costs a block less than a second kernel would.
+  // The work is strided, so any grid is as right. A second batch costs a block less than a second
+  // kernel would. Whole waves leave no tail, and in a long sum several even out the SMs' speeds.
   const std::int64_t per_block = choice.plan.block.x * std::int64_t{elements_per_batch<T>};
   const std::int64_t wanted = count <= 2 * per_block ? 1 : ceil_div(count, per_block);
-  const auto wave = static_cast<unsigned>(choice.plan.blocks_per_sm * choice.plan.gpu.sm_count);
-  choice.plan.grid.x =
-      static_cast<unsigned>(smaller<std::int64_t>(wanted, smaller(wave, most_blocks)));
+  const std::int64_t wave =
+      smaller<std::int64_t>(most_blocks, choice.plan.blocks_per_sm * choice.plan.gpu.sm_count);
+  const std::int64_t waves = larger<std::int64_t>(1, smaller(wanted / 8, most_blocks) / wave);
+  choice.plan.grid.x = static_cast<unsigned>(smaller(wanted, waves * wave));
   choice.plan = overlapped(choice.plan);
   return decltype(found)(choice);
 }
