@@ -14,7 +14,7 @@ namespace detail {
 /// gives the address of line i % 8 of square i / 8.
 template <bool Transposed>
 __device__ void load_squares(unsigned (&words)[4], const void* line) {
-  if (Transposed) {
+  if (Transposed) {  // NOLINT(bugprone-branch-clone): the instructions differ.
     asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
                  : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
                  : "r"(shared_address(line))

@@ -105,7 +105,7 @@ result<tuning_result> run_gemm_contest(const gemm_shape& shape, const tuning_opt
   outcome = workspace.fill(stream);
   if (!outcome.ok()) return outcome;
   job.partials = workspace.view.data;
-  result<tuning_result> split = race_variants(job, options, stream);
+  const result<tuning_result> split = race_variants(job, options, stream);
   return split.ok() ? whole : split;
 }
 

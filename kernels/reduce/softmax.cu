@@ -75,8 +75,8 @@ template <class T>
 status launch_in_passes(const softmax_job<T>& whole, const device_limits& gpu,
                         cudaStream_t stream) {
   const long_softmax_job<T> job = cut_rows(whole, 1, gpu);
-  const result<int> largest = try_max_block(softmax_in_passes<T>);
-  if (!largest.ok()) return status(largest);
+  result<int> largest = try_max_block(softmax_in_passes<T>);
+  if (!largest.ok()) return {std::move(largest)};
   // An SM has registers for 1024 of these threads, in as many blocks as its shared memory holds.
   const int resident = gpu.shared_bytes_per_sm / (shared_bytes_of(job) + gpu.shared_bytes_reserved);
   const int threads = smaller(*largest, resident >= 4 ? 256 : resident >= 2 ? 512 : 1024);
@@ -102,8 +102,8 @@ status launch_spread(const softmax_job<T>& whole, int blocks_per_row, const devi
 
 template <class T>
 status launch_by_blocks(const softmax_job<T>& job, cudaStream_t stream) {
-  const result<device_limits> gpu = try_device();
-  if (!gpu.ok()) return status(gpu);
+  result<device_limits> gpu = try_device();
+  if (!gpu.ok()) return {std::move(gpu)};
   const std::int64_t chunks = chunks_per_row(job);
   // A block's share must be long enough to pay for two barriers across the grid.
   const auto blocks_per_row = static_cast<int>(
@@ -113,8 +113,8 @@ status launch_by_blocks(const softmax_job<T>& job, cudaStream_t stream) {
   const auto kernel = softmax_by_blocks<T, chunks_per_thread>;
   const auto threads =
       round_up<std::int64_t>(ceil_div<std::int64_t>(chunks, chunks_per_thread), warp_size);
-  const result<int> largest = try_max_block(kernel);
-  if (!largest.ok()) return status(largest);
+  result<int> largest = try_max_block(kernel);
+  if (!largest.ok()) return {std::move(largest)};
   // An SM needs two blocks, so that one reads while the other writes.
   if (threads > smaller(*largest, 512)) return launch_in_passes(job, *gpu, stream);
   const work what = blocks(job.rows).block(threads).shared(sizeof(team_memory<real_of<T>>));

@@ -116,72 +116,88 @@ class row_share {
   std::int64_t end_;
 };
 
+constexpr int chunks_in_flight = 4;
+
+/// Adds this thread's part of a run to `row`, and keeps the first `most_kept` chunks.
 template <class T>
-__global__ void __launch_bounds__(most_threads_per_block)
-    softmax_in_passes(const long_softmax_job<T> job) {
-  constexpr int in_flight = 4;
-  auto* const memory = &shared_memory<team_memory<real_of<T>>>();
-  auto* const kept = reinterpret_cast<uint4*>(memory + 1);
-  const row_team<real_of<T>> team{warp_size, memory};
-  const row_share<T> share(job);
+__device__ void first_pass(const softmax_run<T>& run, uint4* kept, int most_kept,
+                           normaliser<T>& row) {
   const auto own = static_cast<int>(threadIdx.x);
   const auto threads = static_cast<int>(blockDim.x);
-  wait_for_kernel_ahead();
-
-  normaliser<T> row;
-  share.for_each_piece([&](const softmax_run<T>& run, int kept_chunks) {
-    const real_of<T> loose = run.load_loose(own);
+  const real_of<T> loose = run.load_loose(own);
 #pragma unroll 1
-    for (int first = own; first < run.chunks(); first += in_flight * threads) {
-      uint4 chunks[in_flight];
+  for (int first = own; first < run.chunks(); first += chunks_in_flight * threads) {
+    uint4 chunks[chunks_in_flight];
 #pragma unroll
-      for (int i = 0; i < in_flight; ++i) chunks[i] = run.load(first + i * threads);
+    for (int i = 0; i < chunks_in_flight; ++i) chunks[i] = run.load(first + i * threads);
 #pragma unroll
-      for (int i = 0; i < in_flight; ++i) {
-        if (first + i * threads < kept_chunks) kept[first + i * threads] = chunks[i];
-      }
-      row.add(chunks);
+    for (int i = 0; i < chunks_in_flight; ++i) {
+      if (first + i * threads < most_kept) kept[first + i * threads] = chunks[i];
     }
-    row.add(loose);
-  });
-  row.merge(team);
-
-  if (job.blocks_per_row > 1) {
-    if (own == 0) share.message_of(blockIdx.x % static_cast<unsigned>(job.blocks_per_row)) = row;
-    synchronise_grid();
-    row = own < job.blocks_per_row ? share.message_of(threadIdx.x) : normaliser<T>();
-    row.merge(team);
-    synchronise_grid();
+    row.add(chunks);
   }
+  row.add(loose);
+}
 
-  // Backwards, since the L2 cache is likeliest to hold what was read last.
+/// What was not kept goes first and backwards, since the L2 is likeliest to hold what was read
+/// last.
+template <class T>
+__device__ void second_pass(const softmax_run<T>& run, const uint4* kept, int most_kept,
+                            const normaliser<T>& row) {
+  const auto own = static_cast<int>(threadIdx.x);
+  const auto threads = static_cast<int>(blockDim.x);
   const real_of<T> scale = 1 / row.sum;
   const auto result = [&](real_of<T> value) { return exponential<T>(value - row.peak) * scale; };
-  const auto store = [&](const softmax_run<T>& run, int chunk, uint4 bits) {
+  const auto store = [&](int chunk, uint4 bits) {
     auto wide = pack<T, pack_width<T>>::widened(bits);
 #pragma unroll
     for (real_of<T>& value : wide.values) value = result(value);
     run.store(chunk, wide.rounded());
   };
-  share.for_each_piece([&](const softmax_run<T>& run, int most_kept) {
-    const int kept_chunks = min(most_kept, run.chunks());
-    const real_of<T> loose = run.load_loose(own);
+
+  const int kept_chunks = min(most_kept, run.chunks());
+  const real_of<T> loose = run.load_loose(own);
 #pragma unroll 1
-    for (int last = run.chunks() - threads + own; last >= kept_chunks;
-         last -= in_flight * threads) {
-      const auto chunk = [&](int i) {
-        return last - i * threads >= kept_chunks ? last - i * threads : run.chunks();
-      };
-      uint4 chunks[in_flight];
+  for (int last = run.chunks() - threads + own; last >= kept_chunks;
+       last -= chunks_in_flight * threads) {
+    const auto chunk = [&](int i) {
+      return last - i * threads >= kept_chunks ? last - i * threads : run.chunks();
+    };
+    uint4 chunks[chunks_in_flight];
 #pragma unroll
-      for (int i = 0; i < in_flight; ++i) chunks[i] = run.load(chunk(i));
+    for (int i = 0; i < chunks_in_flight; ++i) chunks[i] = run.load(chunk(i));
 #pragma unroll
-      for (int i = 0; i < in_flight; ++i) store(run, chunk(i), chunks[i]);
-    }
+    for (int i = 0; i < chunks_in_flight; ++i) store(chunk(i), chunks[i]);
+  }
 #pragma unroll 2
-    for (int chunk = own; chunk < kept_chunks; chunk += threads) store(run, chunk, kept[chunk]);
-    run.store_loose(own, result(loose));
-  });
+  for (int chunk = own; chunk < kept_chunks; chunk += threads) store(chunk, kept[chunk]);
+  run.store_loose(own, result(loose));
+}
+
+template <class T>
+__global__ void __launch_bounds__(most_threads_per_block)
+    softmax_in_passes(const long_softmax_job<T> job) {
+  auto* const memory = &shared_memory<team_memory<real_of<T>>>();
+  auto* const kept = reinterpret_cast<uint4*>(memory + 1);
+  const row_team<real_of<T>> team{warp_size, memory};
+  const row_share<T> share(job);
+  wait_for_kernel_ahead();
+
+  normaliser<T> row;
+  share.for_each_piece(
+      [&](const softmax_run<T>& run, int most) { first_pass(run, kept, most, row); });
+  row.merge(team);
+
+  const auto blocks = static_cast<unsigned>(job.blocks_per_row);
+  if (blocks > 1) {
+    if (threadIdx.x == 0) share.message_of(blockIdx.x % blocks) = row;
+    synchronise_grid();
+    row = threadIdx.x < blocks ? share.message_of(threadIdx.x) : normaliser<T>();
+    row.merge(team);
+    synchronise_grid();
+  }
+  share.for_each_piece(
+      [&](const softmax_run<T>& run, int most) { second_pass(run, kept, most, row); });
 }
 
 }  // namespace detail

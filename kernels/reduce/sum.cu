@@ -27,9 +27,9 @@ auto plan_sum(std::int64_t count, std::int64_t most_blocks) {
   // kernel would. Whole waves leave no tail, and in a long sum several even out the SMs' speeds.
   const std::int64_t per_block = choice.plan.block.x * std::int64_t{elements_per_batch<T>};
   const std::int64_t wanted = count <= 2 * per_block ? 1 : ceil_div(count, per_block);
-  const std::int64_t wave =
+  const auto wave =
       smaller<std::int64_t>(most_blocks, choice.plan.blocks_per_sm * choice.plan.gpu.sm_count);
-  const std::int64_t waves = larger<std::int64_t>(1, smaller(wanted / 8, most_blocks) / wave);
+  const auto waves = larger<std::int64_t>(1, smaller(wanted / 8, most_blocks) / wave);
   choice.plan.grid.x = static_cast<unsigned>(smaller(wanted, waves * wave));
   choice.plan = overlapped(choice.plan);
   return decltype(found)(choice);

@@ -59,7 +59,7 @@ __device__ void sum_down(const axis_map<real_of<T>>& rows, warp_strip strip,
   }
   const int end = strip.is_odd ? strip.first_row - 1 : strip.end_row;
 #pragma unroll 1
-  while (behind_row != end) pass_row();
+  for (int left = (end - behind_row) * walk.step; left > 0; --left) pass_row();
 }
 
 template <class T, int Width, int Rows, template <class, int> class Windows>

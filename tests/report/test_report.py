@@ -97,6 +97,23 @@ def report(tmp_path):
     return run
 
 
+def test_small_batches_errors_and_the_mma_rate_have_their_tables(report):
+    rows = [
+        row("gemm_layers/half/8x1x9/TN", tflops=3, cublas_tflops=2, share_of_cublas=1.5),
+        row("gemm_layers/half/8x2x9/TN", tflops=4, tflops_without_workspace=1, share_of_cublas=0.5),
+        row("gemm_batches/float/3x3x3/NN/100", tflops=0.5),
+        row("gemm_error/float/1024", error=1e-7, worst_variant_error=2e-7),
+        row("gemm_mma/half", "a kernel", tflops=400, mma_tflops=600),
+    ]
+    page = report(result(rows=rows))
+    assert ["Test GPU", "layers, half", "1.00", "0.50"] in page.rows
+    assert ["half 8x1x9 TN", "3 (2)"] in page.rows
+    assert ["half 8x2x9 TN", "4 / 1"] in page.rows
+    assert ["float 3³ NN 100", "0.5"] in page.rows
+    assert ["Test GPU", "float, k = 1024", "1.0e-07", "2.0e-07", ""] in page.rows
+    assert ["Test GPU", "a kernel", "400", "600"] in page.rows
+
+
 def test_the_page_has_the_figures_and_needs_no_other_file(report):
     page = report(result())
     assert ["launchfit", "0 of 2", "1.20", "1.44", "0 of 0", "", ""] in page.rows
