@@ -22,9 +22,9 @@ def _declare_op() -> "torch.library.Library":
     first call. So the op is declared on import, and matmul.cpp only implements it."""
     from torch.utils.flop_counter import register_flop_formula
 
-    library = torch.library.Library("launchfit", "FRAGMENT")  # type: ignore[no-untyped-call]
+    library = torch.library.Library("launchfit", "FRAGMENT")
     newer = {"tags": (torch.Tag.pt2_compliant_tag,)} if HAS_COMPLIANCE_TAG else {}
-    library.define("matmul(Tensor input, Tensor other) -> Tensor", **newer)  # type: ignore[no-untyped-call]
+    library.define("matmul(Tensor input, Tensor other) -> Tensor", **newer)
     register_flop_formula(torch.ops.launchfit.matmul)(_flops)
     return library
 
