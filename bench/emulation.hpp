@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <launchfit/launchfit.hpp>
+#include <launchfit/runtime/toolkit.hpp>
 #include <string>
 
 #if LAUNCHFIT_HAS_GREEN_CONTEXTS

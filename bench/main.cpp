@@ -81,8 +81,9 @@ int run(int argc, char** argv) {
 
   set_environment(given);
   std::cout << launchfit::device().name << '\n';
-  const bench::result_file results(given,
-                                   bench::is_emulated() ? bench::confine_to_emulated_sms() : 0);
+  const int confined_sms = bench::is_emulated() ? bench::confine_to_emulated_sms() : 0;
+  if (confined_sms != 0) std::cout << "Confined to " << confined_sms << " SMs\n";
+  const bench::result_file results(given, confined_sms);
   std::cout << "Copy rate: " << bench::memory_floor::shared().bytes_per_second() / 1e9 << " GB/s\n";
   register_suites(given);
   bench::progress_reporter progress(filtered ? 0 : bench::registered_cases(), bench::is_emulated());

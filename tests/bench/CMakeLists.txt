@@ -4,7 +4,10 @@ if(TARGET launchfit_bench)
                          "Nearest: jetson-nano.*exit 1" --emulate=jetson-nanno)
   launchfit_program_test(bench "a file that cannot be written is named at once" launchfit_bench
                          "Cannot write no/folder.json.*exit 1" --out=no/folder.json)
+  if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.5)
+    set(confined "Confined to 2 SMs.*")
+  endif()
   launchfit_program_test(bench "an emulated case is checked, timed and labelled" launchfit_bench
-                         "emulated. gemm/float/1000x1001x999.*tflops.*Wrote.*exit 0"
+                         "${confined}emulated. gemm/float/1000x1001x999.*tflops.*Wrote.*exit 0"
                          --emulate=px2-igpu --out=emulated.json --benchmark_filter=float/1000x)
 endif()

@@ -17,7 +17,7 @@ target_include_directories(simulated_tests BEFORE PRIVATE replacements)
 target_include_directories(simulated_tests PRIVATE ${PROJECT_SOURCE_DIR}/kernels/include)
 target_compile_options(simulated_tests PRIVATE -O1)
 set_source_files_properties(${as_cpp} scheduler.cpp PROPERTIES
-  COMPILE_OPTIONS "-O2;-fno-strict-aliasing;-Wno-psabi;-Wno-unknown-pragmas")
+  COMPILE_OPTIONS "-O2;-fno-strict-aliasing;-Wno-psabi;-Wno-uninitialized;-Wno-unknown-pragmas")
 
 foreach(profile px2-igpu jetson-agx-xavier t4 jetson-agx-orin rtx-4090)
   add_test(NAME "simulated: the choice on ${profile}" COMMAND simulated_tests "[choice]")

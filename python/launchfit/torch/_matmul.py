@@ -20,12 +20,15 @@ def _flops(left: Sequence[int], right: Sequence[int], **_others: object) -> int:
 def _declare_op() -> "torch.library.Library":
     """A flop counter takes the formulas that exist when it is made, which may be before the op's
     first call. So the op is declared on import, and matmul.cpp only implements it."""
-    from torch.utils.flop_counter import register_flop_formula
+    from torch.utils import flop_counter
 
     library = torch.library.Library("launchfit", "FRAGMENT")
     newer = {"tags": (torch.Tag.pt2_compliant_tag,)} if HAS_COMPLIANCE_TAG else {}
     library.define("matmul(Tensor input, Tensor other) -> Tensor", **newer)
-    register_flop_formula(torch.ops.launchfit.matmul)(_flops)
+    if hasattr(flop_counter, "flop_mapping"):  # PyTorch 2.1.
+        flop_counter.flop_mapping[torch.ops.launchfit.matmul] = _flops
+    else:
+        flop_counter.register_flop_formula(torch.ops.launchfit.matmul)(_flops)
     return library
 
 
