@@ -14,7 +14,7 @@ TEST_CASE("20 million ones add up to 20 million") {
 TEMPLATE_TEST_CASE("softmax takes many rows, and rows longer than shared memory", "", float,
                    __half) {
   NEED_GPU_BYTES(std::size_t{1} << 28U);
-  for (const std::pair<int, int> shape : {std::make_pair(70000, 8), {140, 150001}, {7, 3000001}}) {
+  for (const auto& shape : {std::make_pair(70000, 8), {140, 150001}, {7, 3000001}}) {
     CAPTURE(shape.first, shape.second);
     softmax_case<TestType>(shape.first, shape.second).check_in_place(0);
   }
