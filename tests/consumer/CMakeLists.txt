@@ -31,5 +31,5 @@ foreach(property COMPILE_OPTIONS COMPILE_DEFINITIONS LINK_LIBRARIES LINK_OPTIONS
 endforeach()
 
 if(AUDIT_BLOCK)
-  launchfit_audit(consumer DEVICES t4 BLOCK ${AUDIT_BLOCK} FILTER scale ${AUDIT_OPTIONS})
+  launchfit_audit(consumer DEVICES t4 BLOCK ${AUDIT_BLOCK} FILTER double_each ${AUDIT_OPTIONS})
 endif()

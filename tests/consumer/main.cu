@@ -9,7 +9,7 @@ static_assert(__cplusplus == 201402L, "launchfit must not raise the standard");
 
 namespace lf = launchfit;
 
-__global__ void scale(float* values, int n) {
+__global__ void double_each(float* values, int n) {
   for (const auto i : lf::grid_stride(n)) values[i] *= 2;
 }
 
@@ -24,7 +24,7 @@ int main() {
     return 1;
 #endif
 
-  const lf::status launched = lf::try_launch(scale, lf::strided(1), nullptr, nullptr, 0);
+  const lf::status launched = lf::try_launch(double_each, lf::strided(1), nullptr, nullptr, 0);
   std::puts(launched.ok() ? "Launched." : launched.message().c_str());
   return launched.ok() || launched.code() == lf::reason::no_device ? 0 : 1;
 }
