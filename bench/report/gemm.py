@@ -1,7 +1,7 @@
 """GEMM against cuBLAS, against its instruction's rate, and against an exact sum."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from statistics import geometric_mean, median
 
 from report.document import Plot, Section, Table
@@ -12,6 +12,27 @@ from report.results import Case, Run
 def _product(name: str) -> str:
     """Gives 4096³ NT for gemm/half/4096x4096x4096/NT."""
     return re.sub(r"\b(\d+)x\1x\1\b", r"\1³", " ".join(name.split("/")[2:]))
+
+
+def _speeds(
+    shown: Sequence[Run], cases_of: Callable[[Run], list[Case]], counters: Sequence[str]
+) -> Table:
+    """A row for each product and a column for each run, with those counters and cuBLAS's."""
+
+    def cell(case: Case | None) -> str:
+        if case is None or "tflops" not in case.counters:
+            return ""
+        ours = " / ".join(f"{case.counters[key]:.3g}" for key in counters if key in case.counters)
+        rival = case.counters.get("cublas_tflops")
+        speed = ours + (f" ({rival:.3g})" if rival else "")
+        return speed + (", reduced" if "reduced to" in case.note else "")
+
+    names = dict.fromkeys(case.name for run in shown for case in cases_of(run))
+    rows = [
+        (f"{name.split('/')[1]} {_product(name)}", *(cell(run.cases.get(name)) for run in shown))
+        for name in names
+    ]
+    return Table(("", *(run.title for run in shown)), rows)
 
 
 def _means_against_cublas(shown: Sequence[Run]) -> Table:
@@ -56,20 +77,6 @@ def large_products(runs: Sequence[Run]) -> Section | None:
     shown = [run for run in runs if run.select("gemm/", "tflops")]
     if not shown:
         return None
-
-    def cell(run: Run, name: str) -> str:
-        case = run.cases.get(name)
-        if case is None or "tflops" not in case.counters:
-            return ""
-        rival = case.counters.get("cublas_tflops")
-        speed = f"{case.counters['tflops']:.3g}" + (f" ({rival:.3g})" if rival else "")
-        return speed + (", reduced" if "reduced to" in case.note else "")
-
-    names = dict.fromkeys(case.name for run in shown for case in run.select("gemm/", "tflops"))
-    rows = [
-        (f"{name.split('/')[1]} {_product(name)}", *(cell(run, name) for run in shown))
-        for name in names
-    ]
     with_rival = [run for run in shown if run.select("gemm/", "share_of_cublas")]
     return Section(
         "GEMM",
@@ -78,25 +85,13 @@ def large_products(runs: Sequence[Run]) -> Section | None:
         [_against_cublas(with_rival, runs)] if with_rival else [],
         [
             *([_means_against_cublas(with_rival)] if with_rival else []),
-            Table(("", *(run.title for run in shown)), rows),
+            _speeds(shown, lambda run: run.select("gemm/", "tflops"), ["tflops"]),
         ],
     )
 
 
 def _layer_cases(run: Run) -> list[Case]:
     return run.select("gemm_layers/", "tflops") + run.select("gemm_batches/", "tflops")
-
-
-def _layer_cell(case: Case | None) -> str:
-    if case is None or "tflops" not in case.counters:
-        return ""
-    figures = case.counters
-    cell = f"{figures['tflops']:.3g}"
-    if "tflops_without_workspace" in figures:
-        cell += f" / {figures['tflops_without_workspace']:.3g}"
-    if "cublas_tflops" in figures:
-        cell += f" ({figures['cublas_tflops']:.3g})"
-    return cell + (", reduced" if "reduced to" in case.note else "")
 
 
 def layers(runs: Sequence[Run]) -> Section | None:
@@ -113,11 +108,6 @@ def layers(runs: Sequence[Run]) -> Section | None:
                     medians.append(
                         (run.title, label, f"{median(shares):.2f}", f"{min(shares):.2f}")
                     )
-    names = dict.fromkeys(case.name for run in shown for case in _layer_cases(run))
-    rows = [
-        (f"{name.split('/')[1]} {_product(name)}", *(_layer_cell(r.cases.get(name)) for r in shown))
-        for name in names
-    ]
     return Section(
         "GEMM at small batches",
         "TFLOP/s at m x n x k, and for a batch its count. Where k is split, the figure after the "
@@ -129,7 +119,7 @@ def layers(runs: Sequence[Run]) -> Section | None:
                 if medians
                 else []
             ),
-            Table(("", *(run.title for run in shown)), rows),
+            _speeds(shown, _layer_cases, ["tflops", "tflops_without_workspace"]),
         ],
     )
 
