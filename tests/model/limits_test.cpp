@@ -15,7 +15,7 @@ TEST_CASE("a batch of small images keeps blockIdx.z to itself") {
 
 TEST_CASE("one axis of the block may be pinned, and the rest are still chosen") {
   CHECK(planned("h100", lf::cover(4000, 4000).block_y(4)).block == lf::dims{64, 4});
-  CHECK(planned("h100", lf::blocks(500).block_y(4)).block == lf::dims{64, 4});
+  CHECK(planned("h100", lf::blocks(5000).block_y(4)).block == lf::dims{64, 4});
   CHECK(planned("h100", lf::cover(400, 400, 400).block_z(2)).block == lf::dims{16, 8, 2});
   CHECK(planned("h100", lf::cover(4000).block_x(32).block_y(3)).block == lf::dims{32, 3});
   CHECK(planned("px2-igpu", lf::cover(4000, 4000).block_y(64), kernel_with(255)).block ==

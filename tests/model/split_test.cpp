@@ -57,17 +57,21 @@ TEST_CASE("a 1024-thread launch that fails on a Nano runs there as the same thre
   check_refused(plan_on("jetson-nano", lf::exact(10, 1024), kernel_with(40)),
                 lf::reason::registers);
   const lf::launch_plan plan = planned("jetson-nano", lf::split(10, 1024), kernel_with(40));
-  CHECK(plan.block == lf::dims{256});
-  CHECK(plan.grid == lf::dims{40});
+  CHECK(plan.block == lf::dims{128});
+  CHECK(plan.grid == lf::dims{80});
 }
 
-TEST_CASE("a moderate block is cut only for more resident threads, or to reach more SMs") {
-  CHECK(planned("h100", lf::split(4096, 512), kernel_with(40)).block == lf::dims{512});
-  CHECK(planned("h100", lf::split(4096, 384), kernel_with(40)).block == lf::dims{384});
-  CHECK(planned("h100", lf::split(4096, 512), kernel_with(48)).block == lf::dims{256});
-  CHECK(planned("h100", lf::split(16, 512), kernel_with(40)).block == lf::dims{64});
-  CHECK(planned("h100", lf::split(4096, 512).max_block(256), kernel_with(40)).block ==
-        lf::dims{256});
+TEST_CASE("a moderate block is cut only for more resident threads, or in a short launch") {
+  const auto threads = [](const lf::work& work, int registers) {
+    return planned("h100", work, kernel_with(registers)).block.x;
+  };
+  CHECK(threads(lf::split(4096, 512), 40) == 512);
+  CHECK(threads(lf::split(4096, 384), 40) == 384);
+  CHECK(threads(lf::split(4096, 512), 48) == 128);
+  CHECK(threads(lf::split(1056, 512), 40) == 512);
+  CHECK(threads(lf::split(1055, 512), 40) == 128);
+  CHECK(threads(lf::split(16, 512), 40) == 64);
+  CHECK(threads(lf::split(4096, 512).max_block(256), 40) == 128);
 }
 
 TEST_CASE("by default only x is split, and a batch in z stays as it is") {
@@ -78,7 +82,7 @@ TEST_CASE("by default only x is split, and a batch in z stays as it is") {
   check_refused(plan_on("jetson-nano", lf::split({7, 9}, {32, 32}), kernel_with(40)),
                 lf::reason::registers, {"as small as its split() gets"});
   const lf::work both = lf::split({7, 9, 5}, {32, 32}, lf::axis::x | lf::axis::y);
-  CHECK(planned("jetson-nano", both, kernel_with(40)).grid == lf::dims{7, 36, 5});
+  CHECK(planned("jetson-nano", both, kernel_with(40)).grid == lf::dims{7, 72, 5});
 }
 
 TEST_CASE("a split keeps its grid within the limits") {

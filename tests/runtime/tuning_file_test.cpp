@@ -47,8 +47,8 @@ TEST_CASE("launches take the shapes of a version 1 file, and then of tune", "[.t
 
     for (const lf::work& other :
          {lf::cover(1048577), lf::strided(800000), lf::cover(800000).named("other"),
-          lf::cover(800000).wide_index(), lf::cover(800000).block(256)}) {
-      CHECK(launched_block(kernel, other) == lf::dims{256});
+          lf::cover(800000).wide_index(), lf::cover(800000).block(512)}) {
+      CHECK(launched_block(kernel, other) == lf::dims{512});
     }
 
     const int calls = fake::self().calls;
@@ -108,7 +108,7 @@ TEST_CASE("damaged, stale, foreign and illegal entries are skipped, with one war
        " | good | r72 s0 t1024 | cover 1-D | 1048576 | block 32, grid 1 | -\n"}));
   const std::string warnings = stderr_of([&] {
     for (const char* name : {"cut", "stale", "foreign", "odd", "large", "stale", "odd"}) {
-      CHECK(launched_block(kernel, lf::cover(1000000).named(name)) == lf::dims{128});
+      CHECK(launched_block(kernel, lf::cover(1000000).named(name)) == lf::dims{64});
     }
     CHECK(launched_block(kernel, lf::cover(1000000).named("good")) == lf::dims{32});
     CHECK(fake::self().last.grid == lf::dims{31250});  // cover() leaves no say in the grid.
@@ -175,7 +175,7 @@ TEST_CASE("threads launch while another tunes", "[.tuning-while-launching]") {
     if (thread == 0) done = true;
     while (!done) {
       const unsigned threads = launched_block(kernel, lf::cover(1000000)).x;
-      if (threads != 64 && threads != 256) ++failed;
+      if (threads != 64 && threads != 512) ++failed;
       std::this_thread::yield();
     }
     return failed + (launched_block(kernel, lf::cover(1000000)).x == 64 ? 0 : 1);

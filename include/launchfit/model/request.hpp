@@ -31,6 +31,7 @@ struct launch_request {
   dims original;  ///< The block that split work was written for.
   std::int64_t min_threads = 1;
   std::int64_t max_threads = INT64_MAX;
+  std::int64_t items_per_block = 0;  ///< The caller's hint, or 0.
 
   std::int64_t shared_bytes = 0;
   std::int64_t shared_bytes_per_thread = 0;

@@ -57,6 +57,17 @@ class work {
     return next;
   }
 
+  /// For `blocks` work: how many items the threads of each block share out, such as a row's length.
+  /// It is a hint for speed alone, and never changes which blocks are permitted.
+  LAUNCHFIT_NODISCARD work items_per_block(std::int64_t items) const {
+    work next = constrained();
+    next.request_.expect(request_.kind == detail::work_kind::blocks,
+                         "items_per_block() applies only to blocks work.");
+    next.request_.expect(items >= 0, "items_per_block(%) is negative.", items);
+    next.request_.items_per_block = detail::larger<std::int64_t>(items, 1);
+    return next;
+  }
+
   /// Dynamic shared memory. All the shared modifiers add up, also when one is repeated.
   LAUNCHFIT_NODISCARD work shared(std::int64_t bytes) const {
     return add_shared(&detail::launch_request::shared_bytes, bytes, "shared(%) is negative.");

@@ -95,16 +95,90 @@ inline std::int64_t capped_volume(const launch_request& request) {
   return capped(0) * capped(1) * capped(2);
 }
 
-/// Neighbours in a split's own block may share lines of the cache. So one of up to 512 threads is
-/// cut only if an SM then holds more threads.
-inline int own_block_if_as_good(const kernel_fit& fit, const launch_request& request, int threads,
-                                int most) {
+inline std::int64_t threads_to_fill(const device_limits& gpu) {
+  return std::int64_t{gpu.sm_count} * gpu.max_threads_per_sm;
+}
+
+/// The powers of two between which the policy chooses.
+struct thread_range {
+  int fewest;
+  int most;
+
+  int clamp(int threads) const { return larger(fewest, smaller(most, threads)); }
+};
+
+/// Whether a split keeps its own block of up to 512, in the place of `threads`. Neighbours in that
+/// block may share lines of the cache, so it is cut only if an SM then holds more threads, or if
+/// the launch is so short that a few late blocks would set its time.
+inline bool keeps_own_block(const kernel_fit& fit, const launch_request& request, int threads,
+                            int most) {
   const std::int64_t count = fixed_threads(request.original);
-  if (count <= threads || count > smaller(most, 512)) return threads;
+  if (count <= threads || count > smaller(most, 512) || fit.kernel.registers > 64) return false;
   const auto own = static_cast<int>(count);
-  const bool holds_as_many =
-      own * fit.resident_blocks(own, 0) >= threads * fit.resident_blocks(threads, 0);
-  return holds_as_many ? own : threads;
+  return capped_volume(request) >= 2 * threads_to_fill(fit.gpu) &&
+         own * fit.resident_blocks(own, 0) >= threads * fit.resident_blocks(threads, 0);
+}
+
+/// Rule 1, for work that has a thread for each item: the more registers, the smaller the block. A
+/// large block holds its resources until its slowest warp ends, which shows in heavy kernels. Small
+/// ones show in the lightest, since a GPU starts blocks at a rate that does not grow with its SMs.
+inline int threads_for_items(const kernel_fit& fit, const launch_request& request,
+                             thread_range range) {
+  const int registers = fit.kernel.registers;
+  const bool is_split = request.kind == work_kind::split;
+  const bool is_1d =
+      is_split ? request.original.y == 1 && request.original.z == 1 : request.rank == 1;
+  const bool is_light =
+      registers <= 24 && is_1d && (fit.gpu.sm_count >= 64 || request.kind == work_kind::strided);
+  // A tile, or anything else that a block shares, needs more threads than a heavy kernel would get.
+  const bool is_heavy = registers > 64 && is_1d && !uses_shared(fit, request);
+  int threads = range.clamp(is_light ? 512 : is_heavy ? 64 : registers <= 32 ? 256 : 128);
+  if (is_split && keeps_own_block(fit, request, threads, range.most))
+    return static_cast<int>(fixed_threads(request.original));
+
+  // Few items go in smaller blocks, until half the SMs have one.
+  const std::int64_t items = capped_volume(request);
+  while (threads > larger(range.fewest, 64) && 2 * items < std::int64_t{fit.gpu.sm_count} * threads)
+    threads /= 2;
+  return threads;
+}
+
+/// Rule 2, for a fixed grid: enough threads for the block's items, and more while the GPU has room.
+inline int threads_for_fixed_grid(const kernel_fit& fit, const launch_request& request,
+                                  thread_range range) {
+  const std::int64_t blocks = capped_volume(request);
+  const std::int64_t items = request.items_per_block;
+  const std::int64_t full = threads_to_fill(fit.gpu);
+  if (items == 0) {
+    // A block may have much to do, and then too few threads cost far more than too many.
+    return range.clamp(4 * blocks < fit.gpu.sm_count ? 1024 : 2 * 256 * blocks < full ? 512 : 256);
+  }
+  // With shared memory a block usually ends in a reduction, to which each thread adds a cost.
+  const int for_items = uses_shared(fit, request)
+                            ? ceil_power_of_two(ceil_div<std::int64_t>(items, 12), 512)
+                            : larger(ceil_power_of_two(ceil_div<std::int64_t>(items, 4), 512),
+                                     ceil_power_of_two(items, 128));
+  int threads = range.clamp(for_items);
+  // A doubling that leaves some blocks waiting pays only if the threads still have a few items
+  // each.
+  while (threads < range.most && blocks * threads < full &&
+         items / (2 * blocks * threads <= full ? 1 : 4) >= 2 * threads)
+    threads *= 2;
+  return threads;
+}
+
+/// Rule 3: shared memory of a fixed size is held, and usually filled, once per block. More threads
+/// share that cost, unless an SM then holds fewer of them.
+inline int grow_for_shared(const kernel_fit& fit, const launch_request& request, int threads,
+                           int most) {
+  const std::int64_t fixed_bytes = saturating_add(fit.kernel.static_shared, request.shared_bytes);
+  const auto resident = [&](int size) {
+    return size * fit.resident_blocks(size, request.shared_bytes);
+  };
+  while (LAUNCHFIT_RARELY(fixed_bytes > 32 * threads) && threads < most &&
+         resident(2 * threads) >= resident(threads))
+    threads *= 2;
+  return threads;
 }
 
 inline extents preferred_block(const kernel_fit& fit, const launch_request& request) {
@@ -112,34 +186,10 @@ inline extents preferred_block(const kernel_fit& fit, const launch_request& requ
       static_cast<int>(smaller<std::int64_t>(request.max_threads, fit.max_threads)));
   const int fewest = ceil_power_of_two(larger<std::int64_t>(request.min_threads, warp_size), most);
 
-  // 1. Start moderate. Small blocks cost more to schedule, which shows in the lightest kernels.
-  //    Large ones hold their resources until their slowest warp ends, which shows in heavy ones.
-  const bool is_1d = request.kind == work_kind::split
-                         ? request.original.y == 1 && request.original.z == 1
-                         : request.rank == 1 && request.counts_items_on(0);
-  const bool light = fit.kernel.registers <= 16 && is_1d;
-  int threads = larger(fewest, smaller(most, light ? 512 : fit.kernel.registers > 64 ? 128 : 256));
-  if (request.kind == work_kind::split && threads == 256)
-    threads = own_block_if_as_good(fit, request, threads, most);
-
-  // 2. Reach most SMs: with smaller blocks if there are few items, and with larger ones if the
-  //    grid is fixed and small. A fixed grid that is large usually has little work in each block,
-  //    so it takes smaller ones, as long as they fill the GPU three times over.
-  const std::int64_t volume = capped_volume(request);
-  const std::int64_t sms = fit.gpu.sm_count;
-  if (request.kind == work_kind::blocks) {
-    while (threads < most && volume < sms * 512 && volume * threads < sms * 256) threads *= 2;
-    const std::int64_t thrice_full = 3 * sms * fit.gpu.max_threads_per_sm;
-    while (threads > larger(fewest, 64) && volume >= thrice_full / (threads / 2)) threads /= 2;
-  } else {
-    while (threads > larger(fewest, 64) && 2 * volume < sms * threads) threads /= 2;
-  }
-
-  // 3. Shared memory of a fixed size is held, and usually filled, once per block. More threads
-  //    share that cost.
-  const std::int64_t fixed_bytes = saturating_add(fit.kernel.static_shared, request.shared_bytes);
-  while (threads < most && fixed_bytes > 32 * threads) threads *= 2;
-
+  int threads = request.kind == work_kind::blocks
+                    ? threads_for_fixed_grid(fit, request, {fewest, most})
+                    : threads_for_items(fit, request, {fewest, most});
+  threads = grow_for_shared(fit, request, threads, most);
   if (request.shared_grows_with_block()) threads = shrink_for_shared(fit, request, threads, fewest);
   return block_of(fit, request, threads);
 }
@@ -162,18 +212,24 @@ inline void shrink_strided_grid(const launch_request& request, std::int64_t budg
   if (request.rank == 3) grid.z = smaller(grid.z, budget / grid.y);
 }
 
-/// 4. The blocks for strided work that has a thread per item in `whole` of them. Several waves even
-/// out slow blocks, as long as each thread keeps enough items to pay for its start: more of them in
-/// a light kernel. A kernel with shared memory usually pays once per block, for set-up or a final
-/// atomic, so it gets at most one wave, and less if it has few items.
+/// Rule 4: the blocks for strided work that has a thread per item in `whole` of them. More waves
+/// even out slow blocks, and more items pay for a thread's start, so the two grow together. Nested
+/// loops are dearer to start. A kernel with shared memory usually pays once per block, for set-up
+/// or a final atomic, so it gets at most one wave, and less if it has few items.
 inline std::int64_t preferred_blocks(const kernel_fit& fit, const launch_request& request,
                                      std::int64_t wave, std::int64_t whole) {
-  const bool shares = uses_shared(fit, request);
-  const std::int64_t most = shares ? wave : 32 * wave;
-  const std::int64_t items_per_thread = shares ? 8 : fit.kernel.registers <= 32 ? 16 : 4;
-  std::int64_t budget = shares ? (wave + 3) / 4 : wave;
-  while (budget < most && 2 * budget * items_per_thread <= whole) budget *= 2;
-  return smaller(budget, most);
+  if (uses_shared(fit, request)) {
+    std::int64_t blocks = (wave + 3) / 4;
+    while (blocks < wave && 2 * blocks * 8 <= whole) blocks *= 2;
+    return smaller(blocks, wave);
+  }
+  const auto is_worth = [&](std::int64_t waves) {
+    const std::int64_t items_per_thread = request.rank == 1 ? waves / 2 : 16;
+    return waves * wave * items_per_thread <= whole;
+  };
+  std::int64_t waves = 1;
+  while (waves < 16 && is_worth(2 * waves)) waves *= 2;
+  return waves * wave;
 }
 
 }  // namespace detail

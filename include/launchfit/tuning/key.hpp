@@ -51,7 +51,7 @@ LAUNCHFIT_NOINLINE inline std::int64_t size_class(std::int64_t size) {
 }
 
 /// Calls `visit(name, value)` for each modifier that is part of the key, with 0 if it is absent.
-/// Shared bytes count by their class, since they often follow the size.
+/// Shared bytes and items count by their class, since they often follow the size.
 template <class Visit>
 void for_each_modifier(const launch_request& request, Visit visit) {
   visit("any_warp_multiple", request.any_warp_multiple ? 1 : 0);
@@ -84,6 +84,7 @@ void for_each_modifier(const launch_request& request, Visit visit) {
   visit("cluster_z", request.modes.cluster.z);
   visit("cooperative", request.modes.cooperative ? 1 : 0);
   visit("programmatic_dependency", request.modes.programmatic_dependency ? 1 : 0);
+  visit("items_per_block", size_class(request.items_per_block));
 }
 
 LAUNCHFIT_COLD inline std::string gpu_field(const device_limits& gpu) {
