@@ -1,7 +1,7 @@
 launchfit_tests(gpu
   SOURCES coverage_test.cu occupancy_test.cu process_test.cu resources_test.cu tune_test.cu
           build_modes_test.cu debug_build.cu per_thread_stream.cu
-          checks_test.cu planted_faults_test.cu split_test.cu verify_test.cu versions_test.cpp
+          checks_test.cu learning_test.cu planted_faults_test.cu split_test.cu verify_test.cu versions_test.cpp
   LINK launchfit::kernels launchfit::compiled Threads::Threads ${CMAKE_DL_LIBS} gpu_foreign_code)
 set_source_files_properties(debug_build.cu PROPERTIES COMPILE_OPTIONS -G)
 set_source_files_properties(per_thread_stream.cu PROPERTIES
@@ -63,6 +63,8 @@ launchfit_fresh_test(gpu two-releases)
 launchfit_fresh_test(gpu reloaded-plugin)
 launchfit_fresh_test(gpu checked LAUNCHFIT_CHECK=1)
 launchfit_fresh_test(gpu checked-fault LAUNCHFIT_CHECK=1)
+launchfit_fresh_test(gpu learning LAUNCHFIT_LEARN=1)
+launchfit_fresh_test(gpu first-lesson LAUNCHFIT_LEARN=1)
 launchfit_fresh_test(gpu small-shared-array)
 foreach(library cuBLAS cuDNN NCCL)
   launchfit_fresh_test(gpu loaded-${library})

@@ -2,6 +2,7 @@
 
 #include "tests/gpu/harness.hpp"
 #include "tests/support/temporary_file.hpp"
+#include "tests/support/tuning_entries.hpp"
 
 namespace {
 
@@ -29,7 +30,7 @@ TEST_CASE("tune's plan and its stored entry both do the work once") {
 
   lf::launch(increment, best.plan, nullptr, counts.data(), n);
   CHECK(all_equal(counts.to_host(), 1));
-  const auto entries = lf::detail::read_tuning(file.path()).entries;
+  const auto entries = read_tuning(file.path()).entries;
   REQUIRE(entries.size() == 1);
   CHECK(entries.front().choice.block == best.plan.block);
   CHECK(cudaGetLastError() == cudaSuccess);

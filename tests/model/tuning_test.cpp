@@ -1,9 +1,9 @@
 #include <launchfit/tuning/candidates.hpp>
-#include <launchfit/tuning/contents.hpp>
 #include <set>
 #include <tuple>
 
 #include "tests/model/kernels.hpp"
+#include "tests/support/tuning_entries.hpp"
 
 namespace detail = lf::detail;
 
@@ -14,6 +14,8 @@ std::vector<lf::work> unlike_works() {
           lf::cover(7000),
           lf::strided(5000),
           lf::blocks(5000),
+          lf::blocks(5000).items_per_block(100),
+          lf::blocks(5000).items_per_block(9000),
           lf::cover(5000, 1),
           lf::cover(5000, 1, 1),
           lf::cover(5000).grid_yz(7),
@@ -120,11 +122,11 @@ TEST_CASE("a line that is cut anywhere never reads as another choice") {
   const std::string header = "launchfit tuning 1\n";
   const std::string line = detail::line_of({key, {{256, 4}, 1056}, "remark"});
   for (std::size_t length = 1; length <= line.size(); ++length) {
-    const detail::tuning_text file = detail::parse_tuning(header + line.substr(0, length));
+    const tuning_contents file = parse_tuning(header + line.substr(0, length));
     REQUIRE(file.entries.size() + file.damaged_lines.size() == 1);
     if (file.entries.empty()) continue;
     CHECK(file.entries.front().key == key);
     CHECK(detail::choice_field(file.entries.front().choice) == "block 256 x 4, grid 1056");
   }
-  CHECK(detail::parse_tuning(header + line).entries.size() == 1);
+  CHECK(parse_tuning(header + line).entries.size() == 1);
 }

@@ -29,7 +29,7 @@ function(add_runtime_tests group sanitizers)
 
   launchfit_tests(${group}
     SOURCES arguments_test.cpp cache_test.cpp environment_test.cpp errors_test.cpp
-            first_fit_test.cpp launch_test.cpp other_modes.cpp shared_memory_test.cpp
+            first_fit_test.cpp launch_test.cpp learning_test.cpp other_modes.cpp shared_memory_test.cpp
             tune_test.cpp tuning_file_test.cpp
             header_only_other_modes.cpp ${PROJECT_SOURCE_DIR}/include/launchfit/compiled.cpp
             ${fake_sources} ${ARGN}
@@ -49,6 +49,14 @@ function(add_runtime_tests group sanitizers)
   foreach(tag tuned-launches tuned-lists bad-entries missing-file random-entries tuning-while-launching)
     launchfit_fresh_test(${group} ${tag} "FAKE_LAUNCHFIT_TUNING_FILE=${group} ${tag}.tuning")
   endforeach()
+
+  set(learn FAKE_LAUNCHFIT_LEARN=1)
+  set(file "FAKE_LAUNCHFIT_TUNING_FILE=${group}")
+  launchfit_fresh_test(${group} learning ${learn})
+  launchfit_fresh_test(${group} many-lessons ${learn})
+  launchfit_fresh_test(${group} stored-lessons ${learn} "${file} lessons.tuning" FAKE_LAUNCHFIT_LOG=1)
+  launchfit_fresh_test(${group} ranks ${learn} "${file} ranks.tuning")
+  launchfit_fresh_test(${group} foreign-file ${learn} "${file} notes.txt")
 endfunction()
 
 set_source_files_properties(other_modes.cpp header_only_other_modes.cpp PROPERTIES

@@ -18,8 +18,8 @@ constexpr int default_shared_limit = 49152;
 /// A LAUNCHFIT_EMULATE that is meant for the real GPU's tests must not narrow the fake's GPUs, so
 /// these tests take the library's variables under other names.
 const bool environment_is_set = [] {
-  for (const std::string name :
-       {"LAUNCHFIT_EMULATE", "LAUNCHFIT_LOG", "LAUNCHFIT_CHECK", "LAUNCHFIT_TUNING_FILE"}) {
+  for (const std::string name : {"LAUNCHFIT_EMULATE", "LAUNCHFIT_LOG", "LAUNCHFIT_CHECK",
+                                 "LAUNCHFIT_LEARN", "LAUNCHFIT_TUNING_FILE"}) {
     const char* const value = std::getenv(("FAKE_" + name).c_str());
     setenv(name.c_str(), value != nullptr ? value : "", 1);
   }
@@ -218,6 +218,7 @@ cudaError_t cudaGetDeviceCount(int* count) {
 
 cudaError_t cudaDeviceReset() {
   for (auto& kernel : fake::kernels()) kernel.second.reset(self().device);
+  fake::destroy_context();
   return cudaSuccess;
 }
 

@@ -75,7 +75,12 @@ struct thread_state {
   cudaError_t fail_launches = cudaSuccess;
   cudaError_t fault = cudaSuccess;  ///< The next wait finds it, and from then on everything fails.
   int waits = 0;
-  double clock_seconds = 0;  ///< What events record. Only a test's own kernels advance it.
+  double clock_seconds = 0;    ///< What events record. Only a test's own kernels advance it.
+  bool gpu_is_behind = false;  ///< No event has been reached.
+  int events_created = 0;
+  int events_destroyed = 0;
+  bool lacks_events = false;
+  bool lacks_pinned_memory = false;
   bool capturing = false;
   bool peer_access = false;
   bool addresses_host_memory = false;
@@ -93,6 +98,9 @@ int shared_limit(const void* kernel);
 
 /// Not thread-safe.
 void add_driver_function(const char* name, void* address);
+
+/// Frees every event and all that cudaHostAlloc gave, as a reset does. Not thread-safe.
+void destroy_context();
 
 /// A stream of a green context.
 cudaStream_t green_stream();

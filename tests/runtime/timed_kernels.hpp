@@ -6,6 +6,7 @@
 
 #include "tests/runtime/harness.hpp"
 #include "tests/support/temporary_file.hpp"
+#include "tests/support/tuning_entries.hpp"
 
 /// Takes `seconds` at its best, and a tenth more for each factor of two that it is away from that.
 inline fake::kernel_info fastest_at(lf::dims block, double blocks = 0, double seconds = 200e-6) {

@@ -9,7 +9,7 @@
 namespace {
 
 std::vector<lf::detail::tuning_entry> entries_in(const temporary_file& file) {
-  const lf::detail::tuning_text text = lf::detail::read_tuning(file.path());
+  const tuning_contents text = read_tuning(file.path());
   REQUIRE(text.problem.empty());
   return text.entries;
 }
@@ -88,7 +88,7 @@ TEST_CASE("writers at the same time lose nothing") {
       const std::string name = lf::detail::text({"kernel ", thread, "|", i, "\n"});
       const lf::work work = lf::cover(5000).max_block(64).named(name.c_str());
       if (!lf::try_tune(kernel, work, into(file), nullptr).ok()) ++failed;
-      if (!lf::detail::read_tuning(file.path()).damaged_lines.empty()) ++failed;
+      if (!read_tuning(file.path()).damaged_lines.empty()) ++failed;
     }
     return failed;
   });

@@ -1,6 +1,6 @@
 // How a shape is chosen. The first of these that fits is taken:
 //
-//   1. the tuned choice, if a tuning file has one;
+//   1. the tuned choice, if a tuning file or learning has given one;
 //   2. the block that the policy prefers;
 //   3. of all the permitted blocks, the one most like that.
 //
@@ -67,6 +67,15 @@ LAUNCHFIT_FLATTEN inline decision shape_with_block(const kernel_fit& fit,
   const decision shape = complete_block(fit, request, block, most_blocks);
   return shape.refused || !has_modes(fit, request) ? shape
                                                    : apply_modes(fit, request, driver, shape);
+}
+
+/// The choice that gives this shape again, and its like at other sizes.
+LAUNCHFIT_COLD inline tuned_choice choice_of(const kernel_fit& fit, const launch_request& request,
+                                             const driver_answers* driver, const decision& shape) {
+  const bool is_trimmed =
+      request.kind == work_kind::strided &&
+      shape_with_block(fit, request, driver, shape.block, any_blocks).grid != shape.grid;
+  return {shape.block, is_trimmed ? shape.grid.count() : any_blocks};
 }
 
 /// Step 3. If no block fits, it returns the one that came nearest.

@@ -14,6 +14,7 @@ struct settings {
   std::string emulate;  ///< A profile's name, or empty.
   bool log;
   bool check;
+  bool learn;
   std::string tuning_file;  ///< A path, or empty.
 };
 
@@ -27,7 +28,8 @@ LAUNCHFIT_COLD inline const settings& environment() {
   // Never destroyed, so that static destructors may still launch.
   static const auto* const values = new settings{
       read_variable("LAUNCHFIT_EMULATE"), !read_variable("LAUNCHFIT_LOG").empty(),
-      !read_variable("LAUNCHFIT_CHECK").empty(), read_variable("LAUNCHFIT_TUNING_FILE")};
+      !read_variable("LAUNCHFIT_CHECK").empty(), !read_variable("LAUNCHFIT_LEARN").empty(),
+      read_variable("LAUNCHFIT_TUNING_FILE")};
   return *values;
 }
 

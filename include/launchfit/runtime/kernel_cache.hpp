@@ -6,6 +6,7 @@
 #include <launchfit/planner/kernel_fit.hpp>
 #include <launchfit/planner/kernel_name.hpp>
 #include <launchfit/runtime/any_kernel.hpp>
+#include <launchfit/runtime/code_place.hpp>
 #include <launchfit/runtime/device_cache.hpp>
 #include <launchfit/runtime/probes.hpp>
 
@@ -31,7 +32,9 @@ struct kernel_facts {
   kernel_key key{};
   bool logged = false;   ///< LAUNCHFIT_LOG
   bool checked = false;  ///< LAUNCHFIT_CHECK
-  bool tuned = false;    ///< LAUNCHFIT_TUNING_FILE
+  bool tuned = false;    ///< LAUNCHFIT_TUNING_FILE or LAUNCHFIT_LEARN
+  bool learns = false;   ///< LAUNCHFIT_LEARN
+  bool has_symbol = false;
   bool grid_counts_clusters = false;
   /// The most dynamic shared bytes that the driver can be made to accept, whatever is emulated.
   int shared_ceiling = 0;
@@ -66,6 +69,12 @@ void ask_quietly(const kernel_facts& kernel, Errand errand) {
 
 LAUNCHFIT_COLD inline std::string name_by_address(const void* kernel) {
   return text({"The kernel at ", address_text(kernel)});
+}
+
+/// A tuning file needs a name that outlasts the run.
+LAUNCHFIT_COLD inline std::string name_by_place(const void* kernel) {
+  const std::string place = environment().tuning_file.empty() ? "" : place_in_file(kernel);
+  return place.empty() ? name_by_address(kernel) : text({"The kernel at ", place});
 }
 
 LAUNCHFIT_COLD inline status unreadable_kernel(const char* name, const device_limits& gpu,
@@ -178,8 +187,9 @@ LAUNCHFIT_COLD inline kernel_entry* add_kernel(const kernel_key& key, const kern
   kernel_facts facts;
   facts.key = key;
   facts.calls = calls;
+  facts.has_symbol = report.symbol != nullptr;
   std::string name =
-      report.symbol != nullptr ? short_kernel_name(report.symbol) : name_by_address(key.kernel);
+      facts.has_symbol ? short_kernel_name(report.symbol) : name_by_place(key.kernel);
 
   const pending_error_guard guarded;
   cudaError_t code = report.code;
@@ -190,7 +200,9 @@ LAUNCHFIT_COLD inline kernel_entry* add_kernel(const kernel_key& key, const kern
   }
   facts.logged = environment().log;
   facts.checked = environment().check;
-  facts.tuned = !environment().tuning_file.empty();
+  // A checked launch waits, and so its time says little.
+  facts.learns = environment().learn && !facts.checked;
+  facts.tuned = facts.learns || !environment().tuning_file.empty();
   return kernel_cache().insert(
       new kernel_entry(facts, std::move(name), report.attributes.maxDynamicSharedSizeBytes));
 }

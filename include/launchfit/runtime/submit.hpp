@@ -5,9 +5,12 @@
 //   prepare      words a refusal, or opts in to shared memory
 //   enqueue      calls CUDA                                        kernel_calls.hpp
 //
-// A plan takes the same steps but the last, and first_fit takes them for each variant in turn.
+// Under LAUNCHFIT_LEARN, some launches run in another shape than the planner's:
+// learning/lesson.hpp. A plan takes the same steps but the last, and first_fit takes them for each
+// variant in turn.
 #pragma once
 
+#include <launchfit/learning/lesson.hpp>
 #include <launchfit/planner/plan.hpp>
 #include <launchfit/runtime/boundary.hpp>
 #include <launchfit/runtime/checked_launch.hpp>
@@ -124,11 +127,27 @@ inline cudaError_t enqueue(kernel_entry& entry, const launch_config& config, voi
       entry.calls.launch(entry.key.kernel, config, arguments));
 }
 
+/// Whether it launched, in a shape that is on trial. If that fails, nothing has run, and the usual
+/// launch follows and gives the reason.
+LAUNCHFIT_COLD inline bool launch_on_trial(kernel_entry& entry, const launch_request& request,
+                                           const decision& policys, cudaStream_t stream,
+                                           void** arguments) {
+  return learn_from(entry, request, policys, stream, [&](const decision& shape) {
+    status ignored;
+    return prepare_in_full(entry, request, shape, ignored) &&
+           enqueue(entry, config_of(entry, request, shape, stream), arguments) == cudaSuccess;
+  });
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): once, unless the kernel is replaced again meanwhile.
 LAUNCHFIT_FLATTEN inline status submit_to(kernel_entry* entry, const launch_request& request,
                                           cudaStream_t stream, const launch_arguments& arguments) {
   status outcome;
   const decision shape = shape_for(entry, request, stream);
+  if (LAUNCHFIT_RARELY(entry->learns && !shape.is_tuned) &&
+      launch_on_trial(*entry, request, shape, stream, arguments.addresses)) {
+    return outcome;
+  }
   if (!prepare(*entry, request, shape, outcome)) return outcome;
   if (LAUNCHFIT_RARELY(shape.grid.x == 0)) return outcome;  // A plan of no work.
   if (entry->checked && !check_before_launch(*entry, request, stream, arguments, outcome))

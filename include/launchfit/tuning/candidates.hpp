@@ -20,10 +20,7 @@ inline std::vector<candidate> candidates_for(const kernel_fit& fit, const launch
   const decision untuned = choose_shape(fit, request, driver);
   if (untuned.refused) return {};
   const bool strided = request.kind == work_kind::strided;
-  const decision whole = shape_with_block(fit, request, driver, untuned.block, any_blocks);
-  const bool trimmed = strided && whole.grid != untuned.grid;
-  std::vector<candidate> all{
-      {{untuned.block, trimmed ? untuned.grid.count() : any_blocks}, untuned}};
+  std::vector<candidate> all{{choice_of(fit, request, driver, untuned), untuned}};
 
   const auto add_block = [&](const extents& block) {
     const decision largest = shape_with_block(fit, request, driver, block, any_blocks);

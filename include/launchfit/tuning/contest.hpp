@@ -5,6 +5,7 @@
 #include <launchfit/runtime/submit.hpp>
 #include <launchfit/tuning/file.hpp>
 #include <launchfit/tuning/race.hpp>
+#include <vector>
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
@@ -23,17 +24,10 @@ struct contestant {
   std::vector<tuning_record> records;  ///< What to store if it wins.
 };
 
-/// Makes this process's launches use an entry that was stored after they read the file.
-inline void adopt(tuning_hash hash, const tuning_entry& entry) {
-  // Another thread may be reading the entry that this one replaces, so all are kept.
-  struct kept_entry {
-    tuning_entry entry;
-    const kept_entry* earlier;
-  };
-  static std::atomic<const kept_entry*> latest{nullptr};
-  auto* const kept = new kept_entry{entry, nullptr};
-  kept->earlier = latest.exchange(kept);
-  add_slot(hash, &kept->entry).entry.store(&kept->entry, std::memory_order_release);
+inline status store_in(const std::string& path, const std::vector<tuning_entry>& entries) {
+  const std::string problem = store_entries(path, entries.data(), entries.size());
+  if (problem.empty()) return {};
+  return {reason::tuning_file, text({"tune: ", path, " ", problem, ". It is left as it was."})};
 }
 
 inline status store_winner(const std::string& path, const contestant& winner,
@@ -46,7 +40,7 @@ inline status store_winner(const std::string& path, const contestant& winner,
     const std::string which = record.choice.variant < 0 ? "" : escaped(winner.plan.name) + ", ";
     entries.push_back({escaped_key(record.key), record.choice, which + remark});
   }
-  status stored = store_entries(path, entries);
+  status stored = store_in(path, entries);
   if (stored.ok() && has_tuning_file() && is_same_file(path, environment().tuning_file)) {
     for (std::size_t i = 0; i < entries.size(); ++i) adopt(winner.records[i].hash, entries[i]);
   }
@@ -66,7 +60,7 @@ inline status prepare_contest(const tuning_options& options, cudaStream_t stream
             "tune has nowhere to store its result.\n"
             "Set LAUNCHFIT_TUNING_FILE, or name a file in the options."};
   }
-  return store_entries(tuning_path(options), {});
+  return store_in(tuning_path(options), {});
 }
 
 /// The first contestant is what would launch without tuning.

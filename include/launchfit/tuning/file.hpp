@@ -6,38 +6,27 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstdlib>
-#include <launchfit/runtime/config.hpp>
-#include <launchfit/tuning/contents.hpp>
-#include <memory>
+#include <launchfit/tuning/format.hpp>
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
-LAUNCHFIT_BEGIN_MODE
 
-/// The file's text with these entries in the place of any with their keys. Every other line stays,
+/// Puts an entry in the place of the last one with its key, or at the end. Every other line stays,
 /// whether or not it can be read.
-inline std::string with_entries(tuning_text file, const std::vector<tuning_entry>& entries) {
-  if (file.lines.empty()) {
-    file.lines = {text({"launchfit tuning ", tuning_version}),
-                  "# GPU | kernel | registers, static shared bytes, launch bounds | work | "
-                  "size, rounded up | choice | remark"};
+LAUNCHFIT_COLD inline void put_entry(std::string& bytes, const tuning_entry& entry) {
+  int old_line = 0;
+  tuning_entry each;
+  for (tuning_reader reader(bytes); reader.next();) {
+    if (read_entry(reader.line, each) && each.key == entry.key) old_line = reader.number;
   }
-  const char* const carriage_return =
-      file.lines.front().find('\r') != std::string::npos ? "\r" : "";
-  for (const tuning_entry& entry : entries) {
-    const auto old = std::find_if(file.entries.rbegin(), file.entries.rend(),
-                                  [&](const tuning_entry& each) { return each.key == entry.key; });
-    if (old == file.entries.rend()) {
-      file.lines.push_back(line_of(entry) + carriage_return);
-    } else {
-      file.lines[static_cast<std::size_t>(old->line - 1)] = line_of(entry) + carriage_return;
-    }
-  }
-  std::string whole;
-  for (const std::string& line : file.lines) whole += line + '\n';
-  return whole;
+  const bool has_returns = bytes.find('\r') < bytes.find('\n');
+  const std::string line = text({line_of(entry), has_returns ? "\r\n" : "\n"});
+  if (bytes.back() != '\n') bytes += '\n';
+
+  std::size_t start = old_line == 0 ? bytes.size() : 0;
+  for (int number = 1; number < old_line; ++number) start = bytes.find('\n', start) + 1;
+  bytes.replace(start, old_line == 0 ? 0 : bytes.find('\n', start) + 1 - start, line);
 }
 
 class descriptor {
@@ -55,12 +44,8 @@ class descriptor {
   int number_;
 };
 
-inline status cannot_store(const std::string& path, const std::string& why) {
-  return {reason::tuning_file, text({"tune: ", path, " ", why, ". It is left as it was."})};
-}
-
-inline status cannot_write(const std::string& path) {
-  return cannot_store(path, text({"cannot be written: ", std::strerror(errno)}));
+LAUNCHFIT_COLD inline std::string cannot_write() {
+  return text({"cannot be written: ", std::strerror(errno)});
 }
 
 inline bool write_all(int file, const std::string& bytes) {
@@ -72,41 +57,56 @@ inline bool write_all(int file, const std::string& bytes) {
   return true;
 }
 
-/// Writes beside the file and renames. A symbolic link keeps pointing at it.
-inline status replace_file(const std::string& path, const std::string& bytes, mode_t mode) {
-  const std::unique_ptr<char, void (*)(void*)> target(realpath(path.c_str(), nullptr), std::free);
-  if (!target) return cannot_write(path);
-  std::string draft = text({target.get(), ".XXXXXX"});
-  const descriptor file(mkstemp(&draft.front()));
-  if (file.number() < 0) return cannot_write(path);
-  if (write_all(file.number(), bytes) && fchmod(file.number(), mode) == 0 &&
-      fsync(file.number()) == 0 && std::rename(draft.c_str(), target.get()) == 0) {
+/// Writes beside the file and renames. Only the lock's holder comes here, so the draft has a fixed
+/// name, and one that a killed writer left is replaced.
+LAUNCHFIT_COLD inline std::string replace_file(const std::string& path, const std::string& bytes,
+                                               mode_t mode) {
+  char* const resolved = realpath(path.c_str(), nullptr);  // So that a link keeps pointing at it.
+  if (resolved == nullptr) return cannot_write();
+  const std::string target = resolved;
+  std::free(resolved);
+
+  const std::string draft = text({target, ".launchfit-draft"});
+  unlink(draft.c_str());
+  const descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+  if (file.number() >= 0 && write_all(file.number(), bytes) && fchmod(file.number(), mode) == 0 &&
+      fsync(file.number()) == 0 && std::rename(draft.c_str(), target.c_str()) == 0) {
     return {};
   }
-  status failure = cannot_write(path);
+  std::string problem = cannot_write();
   unlink(draft.c_str());
-  return failure;
+  return problem;
 }
 
-/// Creates the file if there is none. The entries' keys are escaped.
-inline status store_entries(const std::string& path, const std::vector<tuning_entry>& entries) {
+/// Creates the file if there is none. The entries' keys are escaped. Returns why the file was left
+/// as it was, to follow its name; or nothing.
+LAUNCHFIT_COLD inline std::string store_entries(const std::string& path,
+                                                const tuning_entry* entries, std::size_t count) {
   for (;;) {
     const descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
     struct stat held{};
-    if (file.number() < 0 || fstat(file.number(), &held) != 0) return cannot_write(path);
-    if (!S_ISREG(held.st_mode)) return cannot_store(path, "is not a regular file");
+    if (file.number() < 0 || fstat(file.number(), &held) != 0) return cannot_write();
+    if (!S_ISREG(held.st_mode)) return "is not a regular file";
     if (flock(file.number(), LOCK_EX) != 0) {
       if (errno == EINTR) continue;
-      return cannot_write(path);
+      return cannot_write();
     }
     // The lock is on the file itself, so that none is left lying about. The writer before us may
     // have replaced that file while we waited.
     struct stat named{};
     if (stat(path.c_str(), &named) != 0 || named.st_ino != held.st_ino) continue;
 
-    tuning_text old = read_tuning(path);
-    if (!old.problem.empty()) return cannot_store(path, old.problem);
-    return replace_file(path, with_entries(std::move(old), entries), held.st_mode & 0777U);
+    std::string bytes;
+    std::string problem = read_tuning_bytes(path, bytes);
+    const tuning_reader old(bytes);
+    if (!problem.empty() || !old.problem.empty()) return problem += old.problem;
+    if (!old.has_header) {
+      bytes = text({"launchfit tuning ", tuning_version,
+                    "\n# GPU | kernel | registers, static shared bytes, launch bounds | work | "
+                    "size, rounded up | choice | remark\n"});
+    }
+    for (std::size_t i = 0; i < count; ++i) put_entry(bytes, entries[i]);
+    return replace_file(path, bytes, held.st_mode & 0777U);
   }
 }
 
@@ -117,6 +117,5 @@ inline bool is_same_file(const std::string& path, const std::string& other) {
                            one.st_dev == two.st_dev && one.st_ino == two.st_ino);
 }
 
-LAUNCHFIT_END_MODE
 }  // namespace detail
 LAUNCHFIT_END_NAMESPACE

@@ -16,11 +16,11 @@ inline bool has_tuning_file() {
   return is_set;
 }
 
-enum class skipped { damaged, foreign, stale, unusable };
+enum class skipped { damaged, foreign, stale, unusable, unwritable };
 
 /// Speaks once for each cause, however many entries and launches it touches.
 LAUNCHFIT_COLD inline void warn_once(skipped cause, pieces what) {
-  static std::atomic<bool> warned[4];
+  static std::atomic<bool> warned[5];
   if (warned[static_cast<int>(cause)].exchange(true)) return;
   const std::string line = text({"launchfit: ", environment().tuning_file, " ", text(what), "\n"});
   (void)std::fputs(line.c_str(), stderr);
@@ -32,6 +32,7 @@ LAUNCHFIT_COLD inline void warn_of_entry(skipped cause, const tuning_entry& entr
 }
 
 LAUNCHFIT_COLD inline void warn_of_unusable(const tuning_entry& entry) {
+  if (entry.line == 0) return;  // This process found it, for another size of the class.
   warn_of_entry(skipped::unusable, entry,
                 {"asks for ", choice_field(entry.choice),
                  ", which the work does not permit or the GPU cannot launch"});
@@ -44,7 +45,10 @@ struct stored_entry : tuning_entry {
 /// Returns the last. They are never destroyed, so that static destructors may still launch.
 LAUNCHFIT_COLD inline const stored_entry* read_stored_entries() {
   std::string bytes;
+  errno = 0;
   const std::string unreadable = read_tuning_bytes(environment().tuning_file, bytes);
+  // Learning may go without a file, and creates one that is missing.
+  if (environment().learn && !unreadable.empty() && errno == ENOENT) return nullptr;
   tuning_reader reader(bytes);
   const stored_entry* last = nullptr;
   int damaged = 0;
@@ -106,6 +110,19 @@ inline append_only_table<tuning_slot, 12>& tuning_slots() {
 
 inline tuning_slot& add_slot(tuning_hash hash, const tuning_entry* entry) {
   return *tuning_slots().insert(new tuning_slot{hash, nullptr, {entry}});
+}
+
+/// Makes this process's launches use an entry that was found after they read the file.
+LAUNCHFIT_COLD inline void adopt(tuning_hash hash, const tuning_entry& entry) {
+  // Another thread may be reading the entry that this one replaces, so all are kept.
+  struct kept_entry {
+    tuning_entry entry;
+    const kept_entry* earlier;
+  };
+  static std::atomic<const kept_entry*> latest{nullptr};
+  auto* const kept = new kept_entry{entry, nullptr};
+  kept->earlier = latest.exchange(kept);
+  add_slot(hash, &kept->entry).entry.store(&kept->entry, std::memory_order_release);
 }
 
 LAUNCHFIT_COLD inline const tuning_entry* search_and_remember(tuning_hash hash,

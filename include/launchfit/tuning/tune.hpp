@@ -18,7 +18,7 @@ inline status enter_shapes(any_kernel kernel, const launch_request& request, int
   if (request.mistake != nullptr)
     return refusal(entry->fit, request, choose_shape(entry->fit, request));
   if (request.empty()) return {reason::invalid_argument, "tune: the work has no items."};
-  if (request.name == nullptr && entry->name == name_by_address(entry->key.kernel)) {
+  if (request.name == nullptr && !entry->has_symbol) {
     return {reason::invalid_argument,
             "tune: before CUDA 12.3 the runtime cannot name a kernel.\nGive its work .named()."};
   }
