@@ -6,7 +6,8 @@ launchfit_executable(launchfit_bench STANDARD 14
   SOURCES main.cpp result_file.cpp suites.cpp gpu_timer.cu memory_floor.cu
           gemm.cu gemm_error.cu gemm_mma.cu launch_cost.cu launch_cost_header_only.cu
           mapped_memory.cu reductions.cu upsample.cu
-          policies/design_kernels.cu policies/held_out_kernels.cu policies/policies.cpp policies/sweep.cpp
+          policies/textbook_kernels.cu policies/vision_kernels.cu policies/row_kernels.cu
+          policies/held_out_kernels.cu policies/policies.cpp policies/sweep.cpp
   LINK launchfit::kernels launchfit::compiled benchmark::benchmark nlohmann_json::nlohmann_json CUDA::cudart_static
        Threads::Threads ${CMAKE_DL_LIBS})
 if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8)

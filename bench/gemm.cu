@@ -1,5 +1,4 @@
 // GEMM beside cuBLAS. They take turns on the same random matrices, in back-to-back batches.
-#include <chrono>
 #include <launchfit/kernels/tune_gemm.hpp>
 
 #include "bench/cublas.hpp"
@@ -7,6 +6,7 @@
 #include "bench/product.hpp"
 #include "bench/race.hpp"
 #include "bench/summary.hpp"
+#include "bench/wall_clock.hpp"
 
 namespace bench {
 namespace {
@@ -79,10 +79,10 @@ void measure_host_cost(benchmark::State& state, const settings& given) {
 
   for (int round = 0; round < 500; ++round) {
     for (contender& each : field) {
-      const auto start = std::chrono::steady_clock::now();
-      for (int call = 0; call < calls; ++call) each.run();
-      const std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
-      each.seconds.push_back(took.count() / calls);
+      const double seconds = wall_seconds([&] {
+        for (int call = 0; call < calls; ++call) each.run();
+      });
+      each.seconds.push_back(seconds / calls);
       support::check(cudaDeviceSynchronize());
     }
   }

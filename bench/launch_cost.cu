@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "bench/launch_cost.hpp"
+#include "bench/learning.hpp"
 #include "bench/statistics.hpp"
 #include "bench/suites.hpp"
 #include "support/device_buffer.hpp"
@@ -29,6 +30,12 @@ constexpr int rounds = 1000;
 
 /// It is given no items, so that the GPU keeps up with the host.
 __global__ void scale(const float* in, float* out, int n) {
+  const auto i = lf::thread_index();
+  if (i < n) out[i] = 2 * in[i];
+}
+
+/// The same, as a kernel that learns.
+__global__ void learning_scale(const float* in, float* out, int n) {
   const auto i = lf::thread_index();
   if (i < n) out[i] = 2 * in[i];
 }
@@ -56,7 +63,16 @@ void report(benchmark::State& state, const char* name, double value) {
 }
 
 void launch_cost(benchmark::State& state, bool changing, int threads, spin_barrier& barrier) {
-  enum contender : std::size_t { chevrons, control, runtime, ours, header_only, split, contenders };
+  enum contender : std::size_t {
+    chevrons,
+    control,
+    runtime,
+    ours,
+    header_only,
+    split,
+    learnt,
+    contenders
+  };
   const item_counts counts(changing);
   cudaStream_t stream = nullptr;
   support::check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
@@ -69,6 +85,10 @@ void launch_cost(benchmark::State& state, bool changing, int threads, spin_barri
   };
   const auto by_split = [&](int n) {
     lf::launch(scale, lf::split((n + 1023) / 1024, 1024), stream, nullptr, nullptr, 0);
+  };
+  // Its lessons end in the first few rounds, so the median is of launches that have settled.
+  const auto by_learnt = [&](int n) {
+    lf::launch(learning_scale, lf::cover(n), stream, nullptr, nullptr, 0);
   };
 
   // The call that launchfit ends in.
@@ -85,13 +105,15 @@ void launch_cost(benchmark::State& state, bool changing, int threads, spin_barri
       case ours: return counts.nanoseconds_per_call(launches_per_batch, by_launchfit);
       case header_only: return header_only_nanoseconds(counts, scale, stream);
       case split: return counts.nanoseconds_per_call(launches_per_batch, by_split);
+      case learnt: return counts.nanoseconds_per_call(launches_per_batch, by_learnt);
       case runtime: return counts.nanoseconds_per_call(launches_per_batch, by_runtime);
       default: return counts.nanoseconds_per_call(launches_per_batch, by_chevrons);
     }
   };
 
   std::array<std::vector<double>, contenders> samples;
-  std::array<contender, contenders> order{{chevrons, control, runtime, ours, header_only, split}};
+  std::array<contender, contenders> order{
+      {chevrons, control, runtime, ours, header_only, split, learnt}};
   std::mt19937 random(2);  // The same order in every thread.
   while (state.KeepRunning()) {
     std::shuffle(order.begin(), order.end(), random);
@@ -111,6 +133,7 @@ void launch_cost(benchmark::State& state, bool changing, int threads, spin_barri
   report(state, "launch_ratio", median(samples[ours]) / baseline);
   report(state, "header_only_ratio", median(samples[header_only]) / baseline);
   report(state, "split_ratio", median(samples[split]) / baseline);
+  report(state, "learnt_ratio", median(samples[learnt]) / baseline);
   report(state, "runtime_ratio", median(samples[runtime]) / baseline);
   report(state, "control_ratio", median(samples[control]) / baseline);
 }
@@ -155,6 +178,7 @@ void add_plan(const std::string& kind, bool changing, int threads, MakeWork make
 
 void register_launch_cost(const settings& given) {
   if (given.is_tuned) lf::tune(scale, lf::cover(usual_count), {}, nullptr, nullptr, nullptr, 0);
+  set_learning(lf::kernel_handle(learning_scale).address(), true);
   for (const int threads : {1, 8}) {
     for (const bool changing : {false, true}) {
       const auto barrier = std::make_shared<spin_barrier>();

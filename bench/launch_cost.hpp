@@ -4,9 +4,10 @@
 #include <cuda_runtime_api.h>
 
 #include <algorithm>
-#include <chrono>
 #include <random>
 #include <vector>
+
+#include "bench/wall_clock.hpp"
 
 namespace bench {
 
@@ -25,10 +26,9 @@ class item_counts {
 
   template <class Call>
   double nanoseconds_per_call(int calls, Call call) const {
-    const auto start = std::chrono::steady_clock::now();
-    for (int i = 0; i < calls; ++i) call(counts_[static_cast<std::size_t>(i)]);
-    const std::chrono::duration<double, std::nano> took = std::chrono::steady_clock::now() - start;
-    return took.count() / calls;
+    return 1e9 / calls * wall_seconds([&] {
+             for (int i = 0; i < calls; ++i) call(counts_[static_cast<std::size_t>(i)]);
+           });
   }
 
  private:

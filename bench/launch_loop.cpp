@@ -7,12 +7,12 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <chrono>
 #include <fstream>
 #include <iostream>
 #include <stdexcept>
 #include <vector>
 
+#include "bench/wall_clock.hpp"
 #include "src/preload/driver.hpp"
 
 namespace {
@@ -47,12 +47,12 @@ handle load_kernel() {
 }
 
 double time_batch(void* launch, handle kernel) {
-  const auto start = std::chrono::steady_clock::now();
-  for (int i = 0; i < launches_per_batch; ++i)
-    require(launch, kernel, 1U, 1U, 1U, 1024U, 1U, 1U, 0U, handle(), handle(), handle());
-  const std::chrono::duration<double, std::nano> taken = std::chrono::steady_clock::now() - start;
+  const double seconds = bench::wall_seconds([&] {
+    for (int i = 0; i < launches_per_batch; ++i)
+      require(launch, kernel, 1U, 1U, 1U, 1024U, 1U, 1U, 0U, handle(), handle(), handle());
+  });
   require(watched("cuCtxSynchronize"));
-  return taken.count() / launches_per_batch;
+  return 1e9 * seconds / launches_per_batch;
 }
 
 long resident_kilobytes() {

@@ -46,7 +46,8 @@ bench::settings take_settings(int& argc, char** argv) {
 
 /// The library's variables would change what is measured without the result saying so.
 void set_environment(const bench::settings& given) {
-  for (const char* name : {"LAUNCHFIT_LOG", "LAUNCHFIT_CHECK", "LAUNCHFIT_TUNING_FILE"})
+  for (const char* name :
+       {"LAUNCHFIT_LOG", "LAUNCHFIT_CHECK", "LAUNCHFIT_LEARN", "LAUNCHFIT_TUNING_FILE"})
     unsetenv(name);
   setenv("LAUNCHFIT_EMULATE", given.emulate.c_str(), 1);
   if (given.is_tuned) {

@@ -1,13 +1,13 @@
 // From data in pinned host memory to a result there: by copies to device memory and back, or by a
 // kernel that works on the host's memory in place. An integrated GPU has only the one memory, so
 // there the copies buy nothing but, on some boards, caching.
-#include <chrono>
 #include <launchfit/launchfit.hpp>
 #include <memory>
 
 #include "bench/host_values.hpp"
 #include "bench/statistics.hpp"
 #include "bench/suites.hpp"
+#include "bench/wall_clock.hpp"
 #include "support/random_fill.hpp"
 
 namespace bench {
@@ -52,11 +52,11 @@ class mapped_floats {
   void* device_ = nullptr;
 };
 
-double wall_seconds(const std::function<void()>& enqueue) {
-  const auto start = std::chrono::steady_clock::now();
-  enqueue();
-  support::check(cudaStreamSynchronize(nullptr));
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+double seconds_until_done(const std::function<void()>& enqueue) {
+  return wall_seconds([&] {
+    enqueue();
+    support::check(cudaStreamSynchronize(nullptr));
+  });
 }
 
 template <int Radius>
@@ -84,7 +84,7 @@ void measure(benchmark::State& state, std::size_t bytes, int rounds) {
   };
   for (const std::function<void()>* way : {&in_place, &by_copies}) {
     std::fill_n(out.on_host(), count, NAN);
-    wall_seconds(*way);
+    seconds_until_done(*way);
     for (int sample = 0; sample < 64; ++sample) {
       const auto at = static_cast<int>(sample_index(sample, count));
       check_result("an element", out.on_host()[at], mean_around(in.on_host(), count, at, Radius),
@@ -95,8 +95,8 @@ void measure(benchmark::State& state, std::size_t bytes, int rounds) {
   std::vector<double> mapped;
   std::vector<double> copied;
   for (int round = 0; round < rounds; ++round) {
-    mapped.push_back(wall_seconds(in_place));
-    copied.push_back(wall_seconds(by_copies));
+    mapped.push_back(seconds_until_done(in_place));
+    copied.push_back(seconds_until_done(by_copies));
   }
   state.SetIterationTime(median(copied));
   state.counters["copied_us"] = 1e6 * median(copied);

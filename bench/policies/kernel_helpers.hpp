@@ -1,7 +1,11 @@
-// Pieces that the suite's kernels share. They index with int, as most kernels in the wild do.
+// Pieces that the suite's kernels share. They index with int, as most kernels in the wild do, and
+// each is right for any multiple of 32 threads, because the occupancy API may choose one.
 #pragma once
 
 #include <cuda_runtime.h>
+
+#include <algorithm>
+#include <cstdint>
 
 #include "bench/policies/workload.hpp"
 
@@ -21,6 +25,16 @@ __device__ inline float* dynamic_shared() {
 
 __device__ inline float at_clamped(const problem& p, int x, int y) {
   return p.in[min(max(y, 0), p.height - 1) * p.width + min(max(x, 0), p.width - 1)];
+}
+
+__device__ inline float bilinear(const problem& p, float x, float y) {
+  const int left = __float2int_rd(x);
+  const int top = __float2int_rd(y);
+  const auto across = [&](int row) {
+    const float first = at_clamped(p, left, row);
+    return first + (x - floorf(x)) * (at_clamped(p, left + 1, row) - first);
+  };
+  return across(top) + (y - floorf(y)) * (across(top + 1) - across(top));
 }
 
 __device__ inline float warp_sum(float value) {
@@ -43,6 +57,22 @@ inline launchfit::work cover_2d(const problem& p) { return launchfit::cover(p.wi
 inline launchfit::work strided_1d(const problem& p) { return launchfit::strided(p.n); }
 inline launchfit::work strided_2d(const problem& p) {
   return launchfit::strided(p.width, p.height);
+}
+
+/// A block for each row. The suite adds the hint of the row's length, and also runs without it.
+inline launchfit::work rows(const problem& p) { return launchfit::blocks(p.height); }
+inline launchfit::work reduced_rows(const problem& p) { return rows(p).shared_per_warp(4); }
+
+/// What `launchfit migrate` makes of a launch with a thread per item, in at most that many blocks.
+template <int Threads, int MostBlocks = INT32_MAX>
+launchfit::work split_1d(const problem& p) {
+  return launchfit::split(std::min((p.n + Threads - 1) / Threads, MostBlocks), Threads);
+}
+
+template <int Width, int Height>
+launchfit::work split_2d(const problem& p) {
+  return launchfit::split({(p.width + Width - 1) / Width, (p.height + Height - 1) / Height},
+                          {Width, Height}, {launchfit::axis::x, launchfit::axis::y});
 }
 
 }  // namespace bench

@@ -12,6 +12,7 @@
 #include <set>
 #include <stdexcept>
 
+#include "bench/policies/sizes.hpp"
 #include "bench/policies/sweep.hpp"
 #include "bench/progress.hpp"
 #include "bench/summary.hpp"
@@ -21,20 +22,6 @@ namespace bench {
 namespace {
 
 using launchfit::detail::text;
-
-/// The four largest that suit this GPU: from about a block per SM to far beyond its L2 cache.
-std::vector<launchfit::dims> sizes_for_this_gpu(bool is_long) {
-  const std::int64_t most_items =
-      std::int64_t{is_long ? 17000000 : 1100000} * launchfit::device().sm_count;
-  std::vector<launchfit::dims> sizes;
-  for (const launchfit::dims size :
-       {launchfit::dims{7680, 4320}, {1920, 1080}, {640, 480}, {160, 120}, {40, 30}}) {
-    const std::size_t bytes = 8 * sizeof(float) * static_cast<std::size_t>(size.count());
-    if (sizes.size() < 4 && size.count() <= most_items && bytes <= memory_budget_bytes())
-      sizes.insert(sizes.begin(), size);
-  }
-  return sizes;
-}
 
 /// The arrays and the sweep file, which all cases share.
 class laboratory {
@@ -93,53 +80,67 @@ class laboratory {
   std::ofstream csv_;
 };
 
-using ratios_by_policy = std::map<std::string, figures>;
+using figures_by_name = std::map<std::string, figures>;
 
 void run_case(benchmark::State& state, laboratory& lab, const workload& load, launchfit::dims size,
-              const ratios_by_policy& ratios) {
+              const figures_by_name& summed) {
   const sweep_result result = lab.measure(load, size);
-  for (const policy_result& each : result.policies) {
-    const double ratio = each.shape.seconds / result.best.seconds;
-    state.counters[each.policy] = ratio;
-    ratios.at(each.policy)->push_back(ratio);
-    state.counters[text({curve_prefix, each.policy, "_", each.shape.block.count()})] =
-        1e6 * each.shape.seconds;
+  const auto report = [&](const std::string& name, double figure) {
+    state.counters[name] = figure;
+    if (summed.count(name) != 0) summed.at(name)->push_back(figure);
+  };
+  const auto seconds_of = [&](const char* policy) { return result.policies.at(policy).seconds; };
+  for (const auto& policy : result.policies) {
+    const timed_shape& shape = policy.second;
+    report(policy.first, shape.seconds / result.best.seconds);
+    report(text({curve_prefix, policy.first, "_", shape.block.count()}), 1e6 * shape.seconds);
+  }
+  report("learning_cost", result.learning_cost);
+  if (result.policies.count("original") != 0 && seconds_of("original") > 0)
+    report("split_over_original", seconds_of("launchfit") / seconds_of("original"));
+  if (result.policies.count("unhinted") != 0 && size.x >= 1000) {
+    const double fixed = seconds_of("fixed_512") > 0
+                             ? std::min(seconds_of("fixed_512"), seconds_of("fixed_256"))
+                             : seconds_of("fixed_256");
+    report("unhinted_over_fixed", seconds_of("unhinted") / fixed);
   }
   for (const timed_shape& shape : result.shapes) {
     double& least = state.counters[text({curve_prefix, shape.block.count()})].value;
     if (least == 0 || 1e6 * shape.seconds < least) least = 1e6 * shape.seconds;
   }
-  const timed_shape& ours = result.policies.front().shape;
+  const timed_shape& ours = result.policies.at("launchfit");
   state.SetIterationTime(ours.seconds);
   state.SetLabel(
       text({launchfit::resources(load.kernel).registers, " registers; <<<", ours.grid, ", ",
             ours.block, ">>>; best <<<", result.best.grid, ", ", result.best.block, ">>>"}));
 }
 
-void register_group(const std::string& group, const std::vector<workload>& loads,
-                    const std::vector<launchfit::dims>& sizes,
+void register_group(const std::string& group, const std::vector<workload>& loads, bool is_long,
                     const std::shared_ptr<laboratory>& lab) {
-  ratios_by_policy ratios;
-  for (const std::string& policy : policy_names())
-    ratios[policy] = std::make_shared<std::vector<double>>();
+  std::vector<std::string> names = policy_names();
+  names.insert(names.end(), {"learning_cost", "split_over_original", "unhinted_over_fixed"});
+  figures_by_name summed;
+  for (const std::string& name : names) summed[name] = std::make_shared<std::vector<double>>();
   for (const workload& load : loads) {
-    for (const launchfit::dims size : sizes) {
+    for (const launchfit::dims size : sizes_of(load.sizes, is_long)) {
       const std::string name = text({"policy/", group, "/", load.name, "/", size.x, "x", size.y});
       add_single_run(name,
-                     [=](benchmark::State& state) { run_case(state, *lab, load, size, ratios); });
+                     [=](benchmark::State& state) { run_case(state, *lab, load, size, summed); });
     }
   }
-  for (const std::string& policy : policy_names())
-    add_summary(text({"policy/", group, "/summary/", policy}), ratios[policy], worst_is::most);
+  for (const std::string& name : names)
+    add_summary(text({"policy/", group, "/summary/", name}), summed[name], worst_is::most);
 }
 
 }  // namespace
 
 void register_policies(const settings& given) {
   const auto lab = std::make_shared<laboratory>(given.sweep_file);
-  const std::vector<launchfit::dims> sizes = sizes_for_this_gpu(given.is_long);
-  register_group("design", design_workloads(), sizes, lab);
-  register_group("held_out", held_out_workloads(), sizes, lab);
+  std::vector<workload> design = textbook_workloads();
+  for (const std::vector<workload>& more : {vision_workloads(), row_workloads()})
+    design.insert(design.end(), more.begin(), more.end());
+  register_group("design", design, given.is_long, lab);
+  register_group("held_out", held_out_workloads(), given.is_long, lab);
 }
 
 }  // namespace bench

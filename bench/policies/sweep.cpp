@@ -7,9 +7,11 @@
 #include <cstdint>
 #include <launchfit/planner/rules.hpp>
 #include <launchfit/tuning/tune.hpp>
+#include <tuple>
 
 #include "bench/emulation.hpp"
 #include "bench/gpu_timer.hpp"
+#include "bench/policies/first_launches.hpp"
 #include "bench/statistics.hpp"
 #include "support/device_buffer.hpp"
 #include "support/temporary_file.hpp"
@@ -25,14 +27,17 @@ class sweeper {
   sweeper(const workload& load, const problem& data)
       : kernel_(load.kernel),
         data_(data),
-        work_(load.work(data)),
+        unhinted_(load.work(data)),
+        work_(is_blocks() ? unhinted_.items_per_block(data.width) : unhinted_),
         request_(lf::detail::request_of(work_)),
         strided_(request_.kind == lf::detail::work_kind::strided) {}
 
   sweep_result run() {
     sweep_result result;
     result.shapes = permitted_shapes();
-    result.policies = policy_shapes();
+    const first_launches learnt = learn(kernel_, work_, data_);
+    result.learning_cost = learnt.cost;
+    result.policies = policy_shapes(learnt.plan);
     screen(result.shapes);
 
     // The least of hundreds of noisy times is too low, so the leaders race again, with the
@@ -43,12 +48,15 @@ class sweeper {
     std::vector<timed_shape*> finalists;
     finalists.reserve(leaders.size() + result.policies.size());
     for (timed_shape& leader : leaders) finalists.push_back(&leader);
-    for (policy_result& each : result.policies) {
-      if (accepted(each.shape)) finalists.push_back(&each.shape);
+    for (auto& policy : result.policies) {
+      if (accepted(policy.second)) finalists.push_back(&policy.second);
     }
     race(finalists, 9, leaders.front().seconds);
 
-    if (result.policies.front().shape.seconds > 0) leaders.push_back(result.policies.front().shape);
+    // Ours may have found a grid between those of the sweep.
+    for (const char* ours : {"launchfit", "learnt", "tuned"}) {
+      if (result.policies[ours].seconds > 0) leaders.push_back(result.policies[ours]);
+    }
     result.best = *std::min_element(leaders.begin(), leaders.end(), faster);
     return result;
   }
@@ -56,10 +64,16 @@ class sweeper {
  private:
   static bool faster(const timed_shape& a, const timed_shape& b) { return a.seconds < b.seconds; }
 
-  /// A thread per item, or the work's own grid.
+  bool is_blocks() const {
+    return lf::detail::request_of(unhinted_).kind == lf::detail::work_kind::blocks;
+  }
+  bool is_split() const { return request_.kind == lf::detail::work_kind::split; }
+
+  /// A thread per item, a split's own threads, or the work's own grid.
   timed_shape covering(const lf::extents& block) const {
     const auto blocks_on = [&](int axis) {
       const std::int64_t size = request_.size[axis];
+      if (is_split()) return ceil_div(size * lf::extents(request_.original)[axis], block[axis]);
       return request_.counts_items_on(axis) ? ceil_div(size, block[axis]) : size;
     };
     const lf::dims threads = lf::detail::narrow(block);
@@ -103,8 +117,16 @@ class sweeper {
     return shapes;
   }
 
-  timed_shape hardcoded(int threads) const {
-    return covering(request_.flat() ? lf::extents(threads) : lf::extents(32, threads / 32));
+  /// Within the work's own `max_block`, as its author would have kept it.
+  timed_shape hardcoded(std::int64_t threads) const {
+    threads = std::min(threads, request_.max_threads);
+    const bool flat = is_split() ? request_.original.y == 1 : request_.flat();
+    return covering(flat ? lf::extents(threads) : lf::extents(32, threads / 32));
+  }
+
+  /// The usual launch of a grid-stride loop.
+  timed_shape capped() const {
+    return strided_ ? shrunk(hardcoded(256), 32.0 * lf::device().sm_count) : hardcoded(256);
   }
 
   lf::result<lf::launch_plan> plan_exactly(const timed_shape& shape) const {
@@ -132,8 +154,7 @@ class sweeper {
     return strided_ ? shrunk(hardcoded(block), grid) : hardcoded(block);
   }
 
-  /// In the order of `policy_names`.
-  std::vector<policy_result> policy_shapes() {
+  std::map<std::string, timed_shape> policy_shapes(const lf::launch_plan& learnt) {
     const auto shape_of = [](const lf::launch_plan& plan) {
       return timed_shape{plan.grid, plan.block, plan.shared_bytes};
     };
@@ -141,12 +162,16 @@ class sweeper {
     void* arguments[] = {&data_};
     const lf::tuning_result tuned =
         lf::tune(kernel_, work_.named("workload"), {file.path(), {}}, nullptr, arguments);
-    std::vector<policy_result> all;
-    for (const timed_shape& shape :
-         {shape_of(lf::plan(kernel_, work_)), shape_of(tuned.plan), hardcoded(1024), hardcoded(512),
-          hardcoded(256), by_occupancy_api()}) {
-      all.push_back({policy_names()[all.size()], shape});
-    }
+    std::map<std::string, timed_shape> all{{"launchfit", shape_of(lf::plan(kernel_, work_))},
+                                           {"learnt", shape_of(learnt)},
+                                           {"tuned", shape_of(tuned.plan)},
+                                           {"fixed_1024", hardcoded(1024)},
+                                           {"fixed_512", hardcoded(512)},
+                                           {"fixed_256", hardcoded(256)},
+                                           {"capped_256", capped()},
+                                           {"occupancy_api", by_occupancy_api()}};
+    if (is_blocks()) all["unhinted"] = shape_of(lf::plan(kernel_, unhinted_));
+    if (is_split()) all["original"] = covering(request_.original);
     return all;
   }
 
@@ -168,14 +193,21 @@ class sweeper {
     return timer_.seconds([&] { support::check(enqueue(shape)); }, calls);
   }
 
-  /// Times the shapes in turns, in batches long enough to hide the events' resolution.
+  /// Times the shapes in turns, in batches long enough to hide the events' resolution. Those that
+  /// are the same launch get the same time.
   void race(const std::vector<timed_shape*>& shapes, int rounds, double typical_seconds) {
     const int calls = std::min(std::max(static_cast<int>(300e-6 / typical_seconds), 2), 20);
-    std::vector<std::vector<double>> samples(shapes.size());
+    const auto launch_of = [](const timed_shape* shape) {
+      return std::make_tuple(shape->grid.x, shape->grid.y, shape->block.x, shape->block.y);
+    };
+    std::map<decltype(launch_of(nullptr)), std::vector<double>> samples;
     for (int round = 0; round < rounds; ++round) {
-      for (std::size_t i = 0; i < shapes.size(); ++i) samples[i].push_back(time(*shapes[i], calls));
+      for (const timed_shape* shape : shapes) {
+        std::vector<double>& own = samples[launch_of(shape)];
+        if (static_cast<int>(own.size()) == round) own.push_back(time(*shape, calls));
+      }
     }
-    for (std::size_t i = 0; i < shapes.size(); ++i) shapes[i]->seconds = median(samples[i]);
+    for (timed_shape* shape : shapes) shape->seconds = median(samples[launch_of(shape)]);
   }
 
   /// One launch each, then a short race among those that could still be the best.
@@ -185,13 +217,14 @@ class sweeper {
     const double least = std::min_element(shapes.begin(), shapes.end(), faster)->seconds;
     std::vector<timed_shape*> plausible;
     for (timed_shape& shape : shapes) {
-      if (shape.seconds < 2 * least) plausible.push_back(&shape);
+      if (shape.seconds < 1.3 * least) plausible.push_back(&shape);
     }
     race(plausible, 3, least);
   }
 
   lf::kernel_handle kernel_;
   problem data_;
+  lf::work unhinted_;
   lf::work work_;
   const lf::detail::launch_request& request_;
   bool strided_;

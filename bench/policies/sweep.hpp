@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -16,20 +17,17 @@ struct timed_shape {
   double seconds = 0;  ///< 0 if the driver rejected the launch.
 };
 
-struct policy_result {
-  std::string policy;
-  timed_shape shape;
-};
-
 struct sweep_result {
   std::vector<timed_shape> shapes;
   timed_shape best;
-  std::vector<policy_result> policies;  ///< launchfit's comes first.
+  /// Those of `policy_names`; "unhinted" for `blocks` work, and "original" for a split.
+  std::map<std::string, timed_shape> policies;
+  double learning_cost = 0;
 };
 
-/// The names in `sweep_result::policies`, in their order.
 inline std::vector<std::string> policy_names() {
-  return {"launchfit", "tuned", "fixed_1024", "fixed_512", "fixed_256", "occupancy_api"};
+  return {"launchfit", "learnt",    "tuned",      "fixed_1024",
+          "fixed_512", "fixed_256", "capped_256", "occupancy_api"};
 }
 
 sweep_result sweep(const workload& load, const problem& data);

@@ -19,18 +19,24 @@ struct problem {
   int height;
 };
 
+/// sizes.hpp has each family's members.
+enum class size_family { images, waves, rows };
+
 struct workload {
   std::string name;
   void (*kernel)(problem);
   std::function<launchfit::work(const problem&)> work;
+  size_family sizes = size_family::images;
   /// Whether all of `out` but its first word depends on the order in which blocks run.
   bool is_unordered = false;
 };
 
-/// The kernels on whose timings the policy was designed.
-std::vector<workload> design_workloads();
+// The kernels on whose timings the policy and the learning were designed.
+std::vector<workload> textbook_workloads();
+std::vector<workload> vision_workloads();
+std::vector<workload> row_workloads();
 
-/// Kernels that had no say in the policy, and so show how it does on new ones.
+/// Kernels that had no say in either, and so show how they do on new ones.
 std::vector<workload> held_out_workloads();
 
 }  // namespace bench

@@ -1,5 +1,4 @@
-// The kernels on whose timings the policy was designed. Each is right for any multiple of 32
-// threads, because the occupancy API may choose one.
+// Kernels with one trait each: streaming, gathering, tiles, reductions, or many registers.
 #include "bench/policies/kernel_helpers.hpp"
 #include "support/register_heavy.hpp"
 
@@ -83,10 +82,7 @@ __global__ void gather(problem p) {
   }
 }
 
-__global__ void mandelbrot(problem p) {
-  const int x = global_x();
-  const int y = global_y();
-  if (x >= p.width || y >= p.height) return;
+__device__ float steps_to_escape(const problem& p, int x, int y) {
   const float c_real = 3.0F * static_cast<float>(x) / static_cast<float>(p.width) - 2;
   const float c_imaginary = 2.4F * static_cast<float>(y) / static_cast<float>(p.height) - 1.2F;
   float real = 0;
@@ -97,7 +93,29 @@ __global__ void mandelbrot(problem p) {
     imaginary = 2 * real * imaginary + c_imaginary;
     real = next_real;
   }
-  p.out[y * p.width + x] = static_cast<float>(steps);
+  return static_cast<float>(steps);
+}
+
+__global__ void mandelbrot(problem p) {
+  const int x = global_x();
+  const int y = global_y();
+  if (x < p.width && y < p.height) p.out[y * p.width + x] = steps_to_escape(p, x, y);
+}
+
+/// Whole regions of its items are slow.
+__global__ void mandelbrot_strided(problem p) {
+  for (int i = global_x(); i < p.n; i += stride_x())
+    p.out[i] = steps_to_escape(p, i % p.width, i / p.width);
+}
+
+/// Its slow items are scattered.
+__global__ void collatz(problem p) {
+  for (int i = global_x(); i < p.n; i += stride_x()) {
+    unsigned value = 1 + static_cast<unsigned>(p.in[i] * 1000);
+    int steps = 0;
+    for (; value != 1; ++steps) value = value % 2 == 0 ? value / 2 : 3 * value + 1;
+    p.out[i] = static_cast<float>(steps);
+  }
 }
 
 __global__ void sum(problem p) {
@@ -105,14 +123,6 @@ __global__ void sum(problem p) {
   for (int i = global_x(); i < p.n; i += stride_x()) total += p.in[i];
   total = block_sum(total);
   if (local_x() == 0) atomicAdd(p.out, total);
-}
-
-__global__ void normalise_rows(problem p) {
-  const int row = static_cast<int>(blockIdx.x) * p.width;
-  float squares = 0;
-  for (int x = local_x(); x < p.width; x += block_width()) squares += p.in[row + x] * p.in[row + x];
-  const float factor = rsqrtf(block_sum(squares));
-  for (int x = local_x(); x < p.width; x += block_width()) p.out[row + x] = p.in[row + x] * factor;
 }
 
 __global__ void option_price(problem p) {
@@ -139,6 +149,60 @@ __global__ void histogram(problem p) {
   for (int bin = local_x(); bin < histogram_bins; bin += block_width()) {
     if (bins[bin] != 0) atomicAdd(reinterpret_cast<unsigned*>(p.out) + bin, bins[bin]);
   }
+}
+
+__global__ void adam_step(problem p) {
+  for (int i = global_x(); i < p.n; i += stride_x()) {
+    const float gradient = p.in[i];
+    const float mean = 0.9F * p.in[p.n + i] + 0.1F * gradient;
+    const float variance = 0.999F * p.in[2 * p.n + i] + 0.001F * gradient * gradient;
+    p.out[i] = p.in[3 * p.n + i] - 0.01F * mean / (sqrtf(variance) + 1e-8F);
+    p.out[p.n + i] = mean;
+    p.out[2 * p.n + i] = variance;
+  }
+}
+
+__global__ void rotate_image(problem p) {
+  const int x = global_x();
+  const int y = global_y();
+  if (x >= p.width || y >= p.height) return;
+  const float right = static_cast<float>(x) - 0.5F * static_cast<float>(p.width);
+  const float down = static_cast<float>(y) - 0.5F * static_cast<float>(p.height);
+  const float u = 0.866F * right - 0.5F * down + 0.5F * static_cast<float>(p.width);
+  const float v = 0.5F * right + 0.866F * down + 0.5F * static_cast<float>(p.height);
+  p.out[y * p.width + x] = bilinear(p, u, v);
+}
+
+constexpr int filter_taps = 64;
+
+/// It keeps its coefficients in registers.
+__global__ void fir_filter(problem p) {
+  float coefficients[filter_taps];
+#pragma unroll
+  for (int tap = 0; tap < filter_taps; ++tap) coefficients[tap] = __ldg(p.in + 3 * p.n + tap);
+  for (int i = global_x(); i < p.n; i += stride_x()) {
+    float sum = 0;
+#pragma unroll
+    for (int tap = 0; tap < filter_taps; ++tap) sum += coefficients[tap] * p.in[i + tap];
+    p.out[i] = sum;
+  }
+}
+
+/// Each block packs its large values together, and claims room for them with one atomic.
+__global__ void compact(problem p) {
+  __shared__ unsigned kept;
+  __shared__ unsigned start;
+  float* const staged = dynamic_shared();
+  if (local_x() == 0) kept = 0;
+  __syncthreads();
+  const int i = global_x();
+  if (i < p.n && p.in[i] > 0.5F) staged[atomicAdd(&kept, 1U)] = p.in[i];
+  __syncthreads();
+  if (local_x() == 0) start = atomicAdd(reinterpret_cast<unsigned*>(p.out), kept);
+  __syncthreads();
+  // The counter is never reset, so the destination wraps.
+  if (threadIdx.x < kept)
+    p.out[1 + start % static_cast<unsigned>(p.n) + threadIdx.x] = staged[local_x()];
 }
 
 constexpr int scratch_slots = 64;
@@ -178,7 +242,7 @@ __global__ void heavy_strided(problem p) {
 
 }  // namespace
 
-std::vector<workload> design_workloads() {
+std::vector<workload> textbook_workloads() {
   return {
       {"saxpy", saxpy, cover_1d},
       {"scale", scale_strided, strided_1d},
@@ -190,8 +254,6 @@ std::vector<workload> design_workloads() {
       {"gather", gather, strided_1d},
       {"mandelbrot", mandelbrot, cover_2d},
       {"sum", sum, [](const problem& p) { return strided_1d(p).shared_per_warp(4); }},
-      {"normalise_rows", normalise_rows,
-       [](const problem& p) { return lf::blocks(p.height).shared_per_warp(4); }},
       {"option_price", option_price, strided_1d},
       {"histogram", histogram,
        [](const problem& p) { return strided_1d(p).shared(4 * histogram_bins); }},
@@ -201,6 +263,18 @@ std::vector<workload> design_workloads() {
        [](const problem& p) { return cover_1d(p).any_warp_multiple(); }},
       {"heavy_128", heavy_strided<116>, strided_1d},
       {"heavy_200", heavy_cover<192>, cover_1d},
+      {"adam_step", adam_step, strided_1d},
+      {"rotate_image", rotate_image, cover_2d},
+      {"fir_filter", fir_filter, strided_1d},
+      {"compact", compact, [](const problem& p) { return cover_1d(p).shared_per_thread(4); },
+       size_family::images, true},
+      {"split_saxpy", saxpy, split_1d<1024>},
+      {"split_gather", gather, split_1d<512>},
+      {"split_stencil", stencil, split_2d<32, 32>},
+      {"split_rotate_image", rotate_image, split_2d<32, 16>},
+      {"split_heavy_64", heavy_cover<60>, split_1d<1024>},
+      {"mandelbrot_strided", mandelbrot_strided, strided_1d, size_family::waves},
+      {"collatz", collatz, strided_1d, size_family::waves},
   };
 }
 
