@@ -39,7 +39,7 @@ void measure(benchmark::State& state, const lf::gemm_shape& asked, const setting
   const lf::gemm_shape shape = fitted<T>(asked, given.is_long ? 1 : 0.1);
   const product<T> matrices(shape);
   const lf::detail::gemm_job<T> job = matrices.job(true);
-  const std::vector<lf::detail::gemm_choice<T>> choices = gemm_choices(job, lf::device());
+  const std::vector<lf::detail::gemm_choice<T>> choices = promising_gemm_choices(job, lf::device());
   const int splits = choices.front().layout.splits;
 
   // cuBLAS cannot be held to a profile's limits. It has a workspace of its own.
@@ -50,8 +50,7 @@ void measure(benchmark::State& state, const lf::gemm_shape& asked, const setting
     field.push_back({"tflops_without_workspace", [&] { matrices.multiply(false); }, {}});
   for (const auto& each : choices) {
     const auto run = [&] { lf::throw_if_failed(each.submit(job, nullptr)); };
-    if (given.is_long && each.layout.time < 20 * choices.front().layout.time)
-      field.push_back({each.variant->label.name, run, {}});
+    if (given.is_long) field.push_back({each.variant->label.name, run, {}});
   }
   for (const contender& each : field) matrices.check(each.counter, each.run);
   race(field, given.rounds());

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <launchfit/launchfit.hpp>
 #include <type_traits>
+#include <utility>
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
@@ -21,14 +22,24 @@ class chosen_launch {
 
   const kernel_variant<const void*>& variant() const { return variant_; }
 
+  /// For a kernel whose order of adding follows its block, so that learning must leave it alone.
+  chosen_launch& always_in_one_shape() {
+    is_planned_first_ = true;
+    return *this;
+  }
+
   status submit(cudaStream_t stream) {
     void* arguments[] = {job_};
-    return try_launch(variant_.kernel, variant_.what, stream, arguments);
+    if (!is_planned_first_) return try_launch(variant_.kernel, variant_.what, stream, arguments);
+    result<launch_plan> plan = try_plan(variant_.kernel, variant_.what, stream);
+    if (!plan.ok()) return {std::move(plan)};
+    return try_launch(variant_.kernel, *plan, stream, arguments);
   }
 
  private:
   kernel_variant<const void*> variant_;
   alignas(8) char job_[320] = {};
+  bool is_planned_first_ = false;
 };
 
 }  // namespace detail

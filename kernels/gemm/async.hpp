@@ -44,19 +44,14 @@ class async_block {
   __device__ explicit async_block(const gemm_job<T>& job)
       : job_(job), origin_(tile_order(job, Tile::rows, Tile::columns)[blockIdx.x]) {}
 
-  __device__ void run() {
-    wait_for_kernel_ahead();
-    sum_in_stretches<T, 8 * down * across>(
-        *this, own_depth(job_), terms_per_stretch<T> * Tile::slices,
-        [&](std::int64_t k, int depth) {
-          with_layouts(job_, [&](auto a, auto b) { this->multiply(a, b, k, depth); });
-        });
-    write();
-  }
+  __device__ void run() { multiply_and_write<8 * down * across, Tile::slices>(*this, job_); }
 
   __device__ real& operator[](int i) { return sums_[i / 4 / down][i / 4 % down][i % 4]; }
 
  private:
+  template <int, int, class Block, class Element>
+  friend __device__ void multiply_and_write(Block&, const gemm_job<Element>&);
+
   static constexpr int down = Tile::warp_rows / 16;
   static constexpr int across = Tile::warp_columns / 16;
   static constexpr int steps = Tile::slice_depth / mma_depth<T>;

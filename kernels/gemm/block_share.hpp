@@ -3,6 +3,7 @@
 
 #include <type_traits>
 
+#include "kernels/common/long_sums.hpp"
 #include "kernels/common/ptx.hpp"
 #include "kernels/gemm/job.hpp"
 
@@ -107,6 +108,18 @@ __device__ void with_layouts(const gemm_job<T>& job, Run run) {
   } else {
     job.b.k_contiguous ? run(no, yes) : run(no, no);
   }
+}
+
+/// A block's whole life, for one that holds `Sums` sums in each thread. It has `multiply(a, b, k,
+/// depth)`, which takes the operands' `lines_along_k`, and `write()`.
+template <int Sums, int Slices, class Block, class T>
+__device__ void multiply_and_write(Block& block, const gemm_job<T>& job) {
+  wait_for_kernel_ahead();
+  sum_in_stretches<T, Sums>(
+      block, own_depth(job), terms_per_stretch<T> * Slices, [&](std::int64_t k, int depth) {
+        with_layouts(job, [&](auto a, auto b) { block.multiply(a, b, k, depth); });
+      });
+  block.write();
 }
 
 /// What a kernel runs on a GPU that lacks its instructions.

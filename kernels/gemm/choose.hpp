@@ -155,5 +155,16 @@ std::vector<gemm_choice<T>> gemm_choices(const gemm_job<T>& job, const device_li
   return choices;
 }
 
+/// Those of them that are worth timing. A kernel for vectors could take minutes over a large
+/// product.
+template <class T>
+std::vector<gemm_choice<T>> promising_gemm_choices(const gemm_job<T>& job,
+                                                   const device_limits& gpu) {
+  std::vector<gemm_choice<T>> choices = gemm_choices(job, gpu);
+  while (!choices.empty() && choices.back().layout.time > 20 * choices.front().layout.time)
+    choices.pop_back();
+  return choices;
+}
+
 }  // namespace detail
 LAUNCHFIT_END_NAMESPACE

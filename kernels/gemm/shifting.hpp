@@ -45,19 +45,14 @@ class shifting_block {
     for (auto& square : sums_) wmma::fill_fragment(square, 0.0F);
   }
 
-  __device__ void run() {
-    wait_for_kernel_ahead();
-    sum_in_stretches<T, 8 * down * across>(
-        *this, own_depth(job_), terms_per_stretch<T> * Tile::slices,
-        [&](std::int64_t k, int depth) {
-          with_layouts(job_, [&](auto a, auto b) { this->multiply(a, b, k, depth); });
-        });
-    write();
-  }
+  __device__ void run() { multiply_and_write<8 * down * across, Tile::slices>(*this, job_); }
 
   __device__ float& operator[](int i) { return sums_[i / 8].x[i % 8]; }
 
  private:
+  template <int, int, class Block, class Element>
+  friend __device__ void multiply_and_write(Block&, const gemm_job<Element>&);
+
   static constexpr int down = Tile::warp_rows / 16;
   static constexpr int across = Tile::warp_columns / 16;
   static_assert(down > 0 && across > 0 && Tile::slice_depth >= 16, "wmma takes 16 x 16 x 16");

@@ -57,11 +57,8 @@ result<tuning_result> race_variants(const gemm_job<T>& job, const tuning_options
                                     cudaStream_t stream) {
   const result<device_limits> gpu = try_device();
   if (!gpu.ok()) return status(gpu);
-  std::vector<gemm_choice<T>> choices = gemm_choices(job, *gpu);
+  const std::vector<gemm_choice<T>> choices = promising_gemm_choices(job, *gpu);
   if (choices.empty()) return status(choose_gemm(job, *gpu, -1));
-  // A kernel for vectors could take minutes over a large product.
-  const double hopeless = 20 * choices.front().layout.time;
-  while (choices.back().layout.time > hopeless) choices.pop_back();
 
   const bool is_split = job.room_for_partials > 0;
   tuning_record record{hash_of_gemm(job, is_split), key_of_gemm(job, *gpu, is_split), {}};

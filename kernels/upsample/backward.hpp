@@ -97,7 +97,7 @@ __global__ void upsample_backward_split(const tiled_job<T> job) {
     }
   }
 
-  auto* const totals = dynamic_shared<pack<T, Width>>();
+  auto* const totals = &shared_memory<pack<T, Width>>();
   totals[threadIdx.x] = total;
   __syncthreads();
   if (warp != 0) return;

@@ -54,7 +54,7 @@ class staged_reader {
   __device__ staged_reader(const staged_job<T>& job, int first, int end, int first_row)
       : job_(job.tiled) {
     const int own = (static_cast<int>(warp_in_block()) * packs * warp_size + lane()) * Width;
-    staged_ = dynamic_shared<real_of<T>>() + staged_index(own) - first_row * warp_size;
+    staged_ = &shared_memory<real_of<T>>() + staged_index(own) - first_row * warp_size;
 #pragma unroll
     for (int k = 0; k < packs; ++k) {
       const int place = first + own + k * warp_size * Width;
@@ -121,7 +121,7 @@ __device__ void sum_across(const staged_job<T>& job, warp_strip strip, int first
 #pragma unroll 1
   while (centre < end && columns.position(centre) < x + 1) {
     const real weight = tent(x, columns.position(centre));
-    const real* const staged = dynamic_shared<real>() + staged_index(staged_column);
+    const real* const staged = &shared_memory<real>() + staged_index(staged_column);
 #pragma unroll
     for (int row = 0; row < staged_rows; ++row) {
       sums[row] = fma(weight, staged[row * warp_size], sums[row]);

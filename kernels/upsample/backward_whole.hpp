@@ -61,10 +61,9 @@ class whole_scale_windows {
     real shares[inputs + 2] = {};  // With the inputs on either side.
 #pragma unroll
     for (int i = 0; i < whole_scale_columns; ++i) {
-      const int low = (i + Scale / 2) / Scale;
-      const real weight = static_cast<real>((i + Scale / 2) % Scale * 2 + 1) / (2 * Scale);
-      shares[low] = fma(1 - weight, sums.values[i], shares[low]);
-      shares[low + 1] = fma(weight, sums.values[i], shares[low + 1]);
+      const taps<real> at = whole_scale_taps<Scale, real>(i);
+      shares[at.low] = fma(1 - at.weight, sums.values[i], shares[at.low]);
+      shares[at.high] = fma(at.weight, sums.values[i], shares[at.high]);
     }
     const real from_before = __shfl_up_sync(~0U, shares[inputs + 1], 1);
     const real from_after = __shfl_down_sync(~0U, shares[0], 1);

@@ -42,11 +42,11 @@ chosen_launch backward_by_columns(const device_limits& gpu, const resampling<T>&
   }
   constexpr int rows_per_warp = Width > 1 ? 2 : 8;
   const int warps = smaller(2 * row_scale / rows_per_warp, most_warps_per_block);
-  return {upsample_backward_split<T, Width, rows_per_warp>,
-          blocks(strip_count(job))
-              .max_block(warps * warp_size)
-              .shared_per_thread(sizeof(pack<T, Width>)),
-          job};
+  const work what = blocks(strip_count(job))
+                        .max_block(warps * warp_size)
+                        .shared_per_thread(sizeof(pack<T, Width>));
+  return chosen_launch(upsample_backward_split<T, Width, rows_per_warp>, what, job)
+      .always_in_one_shape();
 }
 
 /// Doubles are never short of instructions, which is all that these kernels save.

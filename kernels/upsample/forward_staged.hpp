@@ -43,7 +43,7 @@ __global__ void __launch_bounds__(128, resident_blocks<T>)
   const int length = job.row_length.divisor();
   const int first = strip.tile * job.planes_per_tile * length;
   const int places = min(job.planes_per_tile * length, tiled.target_line.length - first);
-  T* const staged = dynamic_shared<T>() + warp_in_block() * job.planes_per_tile * job.plane_pitch;
+  T* const staged = &shared_memory<T>() + warp_in_block() * job.planes_per_tile * job.plane_pitch;
 
   // A run lies in shared memory at the alignment that it has in the target.
   const auto run_at = [&](const column& at) {

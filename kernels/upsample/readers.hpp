@@ -72,11 +72,10 @@ struct whole_scale {
       pack<T, Width> blended;
 #pragma unroll
       for (int i = 0; i < Width; ++i) {
-        const int high = (i + Scale / 2) / Scale;
-        const auto weight = static_cast<real_of<T>>((i + Scale / 2) % Scale * 2 + 1) / (2 * Scale);
-        const real_of<T> left = high > 0 ? own.values[max(high - 1, 0)] : before;
-        const real_of<T> right = high < inputs ? own.values[min(high, inputs - 1)] : after;
-        blended.values[i] = fma(weight, right, (1 - weight) * left);
+        const taps<real_of<T>> at = whole_scale_taps<Scale, real_of<T>>(i);
+        const real_of<T> left = at.low > 0 ? own.values[max(at.low - 1, 0)] : before;
+        const real_of<T> right = at.low < inputs ? own.values[min(at.low, inputs - 1)] : after;
+        blended.values[i] = fma(at.weight, right, (1 - at.weight) * left);
       }
       return blended;
     }

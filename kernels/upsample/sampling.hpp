@@ -24,6 +24,13 @@ struct taps {
   Real weight;
 };
 
+/// For output `i` of a run that grew by a whole `Scale`. It counts from the input before the run.
+template <int Scale, class Real>
+__device__ constexpr taps<Real> whole_scale_taps(int i) {
+  const int low = (i + Scale / 2) / Scale;
+  return {low, low + 1, static_cast<Real>((i + Scale / 2) % Scale * 2 + 1) / (2 * Scale)};
+}
+
 /// One axis. Every kernel places samples with `position`, so backward is forward's transpose.
 template <class Real>
 struct axis_map {

@@ -109,11 +109,6 @@ struct tiled_job {
 template <class T>
 constexpr int resident_blocks = sizeof(T) == 8 ? 4 : 8;
 
-template <class T>
-__device__ T* dynamic_shared() {
-  return &shared_memory<T>();
-}
-
 __device__ inline unsigned warps_per_block() { return blockDim.x / warp_size; }
 __device__ inline unsigned warp_in_grid() {
   return blockIdx.x * warps_per_block() + warp_in_block();

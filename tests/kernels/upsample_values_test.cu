@@ -76,7 +76,7 @@ TEMPLATE_TEST_CASE("backward of ones at 32x gives 1024", "", ELEMENT_TYPES) {
   }
 }
 
-TEST_CASE("backward gives the same bits in 100 runs") {
+TEST_CASE("backward gives the same bits in 100 runs", "[same-bits]") {
   NEED_GPU();
   const lf::nchw large{2, 4, 211, 307};
   const device_buffer<float> upstream(count(large));

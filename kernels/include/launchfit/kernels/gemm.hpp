@@ -8,6 +8,7 @@
 
 LAUNCHFIT_BEGIN_NAMESPACE
 
+/// Whether a matrix enters a product as it is stored, or transposed.
 enum class transpose { no, yes };
 
 /// op(A) is m x k, op(B) is k x n, and C is m x n.

@@ -17,6 +17,7 @@ struct nchw {
   constexpr std::int64_t count() const { return n * c * h * w; }
 };
 
+/// A pointer with sizes and strides. It owns nothing. planar() and channels_last() make dense ones.
 template <class T>
 struct tensor_view {
   T* data;

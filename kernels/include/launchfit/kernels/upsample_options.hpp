@@ -15,6 +15,7 @@ struct scale_factor {
   double value = 0;
 };
 
+/// The arguments of PyTorch's `interpolate` that bear on bilinear resampling.
 struct upsample_options {
   /// Puts the first and last output samples on the first and last input samples.
   bool align_corners = false;
