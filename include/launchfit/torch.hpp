@@ -64,6 +64,7 @@ void launch(void (*kernel)(Parameters...), work_or_plan shape, cudaStream_t stre
                        detail::argument_list<sizeof...(Parameters)>(arguments...)));
 }
 
+/// For a kernel known only by its address or handle.
 inline void launch(any_kernel kernel, work_or_plan shape, const on_device& where,
                    void** arguments = nullptr) {
   check(try_launch(kernel, shape, where.stream(), arguments));
@@ -73,6 +74,7 @@ LAUNCHFIT_EXPLAIN_WRONG_ARGUMENTS(void, launch, work_or_plan, const on_device&)
 LAUNCHFIT_EXPLAIN_WRONG_ARGUMENTS(void, launch, work_or_plan, cudaStream_t)
 LAUNCHFIT_EXPLAIN_OTHER_CALLS(launch, "work, tensor, arguments...")
 
+/// As launchfit::plan(), for that GPU and its current stream.
 inline launch_plan plan(any_kernel kernel, const work& what, const on_device& where) {
   return check(try_plan(kernel, what, where.stream()));
 }

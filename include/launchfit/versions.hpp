@@ -13,6 +13,7 @@
 
 LAUNCHFIT_BEGIN_NAMESPACE
 
+/// One of NVIDIA's shared libraries, which the process has loaded.
 struct loaded_library {
   std::string name;  ///< "cuBLAS", "cuDNN", "NCCL" or "CUDA runtime".
   std::string path;

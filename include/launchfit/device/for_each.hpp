@@ -67,16 +67,19 @@ LAUNCHFIT_NODISCARD status try_for_each(std::int64_t size_x, std::int64_t size_y
 }
 
 #if LAUNCHFIT_HAS_EXCEPTIONS
+/// As try_for_each(), but it throws an `error`.
 template <class Function>
 void for_each(std::int64_t size_x, cudaStream_t stream, Function function) {
   throw_if_failed(try_for_each(size_x, stream, function));
 }
 
+/// The same in 2-D.
 template <class Function>
 void for_each(std::int64_t size_x, std::int64_t size_y, cudaStream_t stream, Function function) {
   throw_if_failed(try_for_each(size_x, size_y, stream, function));
 }
 
+/// The same in 3-D.
 template <class Function>
 void for_each(std::int64_t size_x, std::int64_t size_y, std::int64_t size_z, cudaStream_t stream,
               Function function) {

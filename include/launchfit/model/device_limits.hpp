@@ -9,6 +9,7 @@
 
 LAUNCHFIT_BEGIN_NAMESPACE
 
+/// The threads of a warp, on every CUDA GPU.
 constexpr int warp_size = 32;
 
 /// Where a device's figures come from.
@@ -19,6 +20,7 @@ enum class limits_source {
   emulated,  ///< A live GPU, narrowed to a profile by LAUNCHFIT_EMULATE.
 };
 
+/// Whether a GPU has a feature. Published figures do not always say.
 enum class support { unknown, no, yes };
 
 /// A plain value: plans carry a copy, so they outlive whatever they were made from.

@@ -10,6 +10,7 @@ struct dim3;
 
 LAUNCHFIT_BEGIN_NAMESPACE
 
+/// An axis of a grid or a block.
 enum class axis { x, y, z };
 
 /// Some of the three axes: `axis::x`, `{axis::x, axis::y}` or `axis::x | axis::y`.
@@ -34,6 +35,7 @@ class axes {
   unsigned bits_ = 0;
 };
 
+/// Both axes.
 constexpr axes operator|(axis one, axis other) { return {one, other}; }
 
 /// The size of a planned grid or block.

@@ -7,6 +7,7 @@ struct cudaLaunchAttribute_st;
 
 LAUNCHFIT_BEGIN_NAMESPACE
 
+/// What the modifiers cooperative(), cluster(), programmatic_dependency() and attributes() ask for.
 struct launch_modes {
   dims cluster{0, 0, 0};  ///< In blocks, or all 0 for no clusters.
   bool cooperative = false;

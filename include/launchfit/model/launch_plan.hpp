@@ -22,6 +22,7 @@ struct plan_owner {
 
 }  // namespace detail
 
+/// A launch's shape, with what it was made from. It launches only its own kernel, on its own GPU.
 struct launch_plan {
   dims grid{0, 0, 0};
   dims block;

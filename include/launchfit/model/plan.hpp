@@ -17,11 +17,13 @@ LAUNCHFIT_NODISCARD LAUNCHFIT_API result<int> try_max_block(const device_limits&
                                                             const kernel_resources& kernel);
 
 #if LAUNCHFIT_HAS_EXCEPTIONS
+/// As try_plan(), but it throws an `error`.
 inline launch_plan plan(const device_limits& gpu, const kernel_resources& kernel,
                         const work& what) {
   return try_plan(gpu, kernel, what).value_or_throw();
 }
 
+/// As try_max_block(), but it throws an `error`.
 inline int max_block(const device_limits& gpu, const kernel_resources& kernel) {
   return try_max_block(gpu, kernel).value_or_throw();
 }

@@ -7,6 +7,7 @@
 
 LAUNCHFIT_BEGIN_NAMESPACE
 
+/// One of the built-in profiles.
 struct profile_entry {
   const char* id;  ///< The name to pass to `profile()`, such as "px2-igpu".
   device_limits limits;
@@ -22,6 +23,7 @@ LAUNCHFIT_API const std::vector<profile_entry>& profiles();
 LAUNCHFIT_NODISCARD LAUNCHFIT_API result<device_limits> try_profile(const std::string& name);
 
 #if LAUNCHFIT_HAS_EXCEPTIONS
+/// As try_profile(), but it throws an `error`.
 inline device_limits profile(const std::string& name) { return try_profile(name).value_or_throw(); }
 #endif
 

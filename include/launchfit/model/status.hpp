@@ -133,18 +133,18 @@ class result : public status {
   result(T value) : value_(std::move(value)) {}
   result(status failure) : status(std::move(failure)), value_() {}
 
+  /// After a failure this is an empty value, which as a plan means "no work".
   const T& value() const& { return value_; }
   T value() && { return std::move(value_); }
   const T& operator*() const { return value_; }
   const T* operator->() const { return &value_; }
 
-  // After a failure the accessors above give an empty value, which as a plan means "no work".
-  // These two do not.
-
+  /// Null after a failure.
   const T* value_or_null() const& { return ok() ? &value_ : nullptr; }
   const T* value_or_null() && = delete;
 
 #if LAUNCHFIT_HAS_EXCEPTIONS
+  /// Throws an `error` after a failure.
   T value_or_throw() const {
     throw_if_failed(*this);
     return value_;

@@ -35,7 +35,9 @@ class work {
 
   /// Pins one axis of the block. The library still chooses the others that the work leaves free.
   LAUNCHFIT_NODISCARD work block_x(std::int64_t threads) const { return pinned(0, threads); }
+  /// As block_x(), for y.
   LAUNCHFIT_NODISCARD work block_y(std::int64_t threads) const { return pinned(1, threads); }
+  /// As block_x(), for z.
   LAUNCHFIT_NODISCARD work block_z(std::int64_t threads) const { return pinned(2, threads); }
 
   /// Pins the whole block. The library still computes the grid.
@@ -46,6 +48,7 @@ class work {
     next.request_.pin_block(2, size.z);
     return next;
   }
+  /// The same, by its sides.
   LAUNCHFIT_NODISCARD work block(std::int64_t x, std::int64_t y, std::int64_t z = 1) const {
     return block({x, y, z});
   }
@@ -72,10 +75,12 @@ class work {
   LAUNCHFIT_NODISCARD work shared(std::int64_t bytes) const {
     return add_shared(&detail::launch_request::shared_bytes, bytes, "shared(%) is negative.");
   }
+  /// Dynamic shared memory for each of the block's threads.
   LAUNCHFIT_NODISCARD work shared_per_thread(std::int64_t bytes) const {
     return aware_of_its_block().add_shared(&detail::launch_request::shared_bytes_per_thread, bytes,
                                            "shared_per_thread(%) is negative.");
   }
+  /// Dynamic shared memory for each of the block's warps.
   LAUNCHFIT_NODISCARD work shared_per_warp(std::int64_t bytes) const {
     return aware_of_its_block().add_shared(&detail::launch_request::shared_bytes_per_warp, bytes,
                                            "shared_per_warp(%) is negative.");
@@ -145,6 +150,7 @@ class work {
     return next;
   }
 
+  /// The same, from a `dim3`.
   template <class Dims, class = decltype(Dims::z)>
   LAUNCHFIT_NODISCARD work cluster(const Dims& size) const {
     return cluster(size.x, size.y, size.z);
@@ -257,9 +263,11 @@ inline const launch_request& request_of(const work& from) { return work_access::
 LAUNCHFIT_NODISCARD inline work cover(std::int64_t x) {
   return detail::work_access::make(detail::work_kind::cover, 1, x);
 }
+/// The same in 2-D.
 LAUNCHFIT_NODISCARD inline work cover(std::int64_t x, std::int64_t y) {
   return detail::work_access::make(detail::work_kind::cover, 2, {x, y});
 }
+/// The same in 3-D.
 LAUNCHFIT_NODISCARD inline work cover(std::int64_t x, std::int64_t y, std::int64_t z) {
   return detail::work_access::make(detail::work_kind::cover, 3, {x, y, z});
 }
@@ -268,9 +276,11 @@ LAUNCHFIT_NODISCARD inline work cover(std::int64_t x, std::int64_t y, std::int64
 LAUNCHFIT_NODISCARD inline work strided(std::int64_t x) {
   return detail::work_access::make(detail::work_kind::strided, 1, x);
 }
+/// The same in 2-D.
 LAUNCHFIT_NODISCARD inline work strided(std::int64_t x, std::int64_t y) {
   return detail::work_access::make(detail::work_kind::strided, 2, {x, y});
 }
+/// The same in 3-D.
 LAUNCHFIT_NODISCARD inline work strided(std::int64_t x, std::int64_t y, std::int64_t z) {
   return detail::work_access::make(detail::work_kind::strided, 3, {x, y, z});
 }
@@ -279,9 +289,11 @@ LAUNCHFIT_NODISCARD inline work strided(std::int64_t x, std::int64_t y, std::int
 LAUNCHFIT_NODISCARD inline work blocks(std::int64_t x) {
   return detail::work_access::make(detail::work_kind::blocks, 1, x);
 }
+/// The same for a 2-D or 3-D grid.
 LAUNCHFIT_NODISCARD inline work blocks(std::int64_t x, std::int64_t y, std::int64_t z = 1) {
   return detail::work_access::make(detail::work_kind::blocks, 3, {x, y, z});
 }
+/// The same, from a `dim3`.
 template <class Dims, class = decltype(Dims::z)>
 LAUNCHFIT_NODISCARD work blocks(const Dims& grid) {
   return blocks(grid.x, grid.y, grid.z);

@@ -22,6 +22,7 @@ LAUNCHFIT_NODISCARD result<variant_choice<Kernel>> try_first_fit(const Variants&
   return choice;
 }
 
+/// The same, for a braced list.
 template <class Kernel>
 LAUNCHFIT_NODISCARD result<variant_choice<Kernel>> try_first_fit(
     std::initializer_list<kernel_variant<Kernel>> variants, cudaStream_t stream = nullptr) {
@@ -29,11 +30,13 @@ LAUNCHFIT_NODISCARD result<variant_choice<Kernel>> try_first_fit(
 }
 
 #if LAUNCHFIT_HAS_EXCEPTIONS
+/// As try_first_fit(), but it throws an `error`.
 template <class Variants>
 auto first_fit(const Variants& variants, cudaStream_t stream = nullptr) {
   return try_first_fit(variants, stream).value_or_throw();
 }
 
+/// The same, for a braced list.
 template <class Kernel>
 variant_choice<Kernel> first_fit(std::initializer_list<kernel_variant<Kernel>> variants,
                                  cudaStream_t stream = nullptr) {

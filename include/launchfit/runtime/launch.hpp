@@ -39,6 +39,7 @@ inline void leave_pending(const status& outcome) {
 }
 
 #if LAUNCHFIT_HAS_EXCEPTIONS
+/// Launches on the current GPU, in a shape that fits. As try_launch(), but it throws an `error`.
 template <class... Parameters>
 void launch(void (*kernel)(Parameters...), work_or_plan shape, cudaStream_t stream,
             argument<Parameters>... arguments) {
@@ -46,6 +47,7 @@ void launch(void (*kernel)(Parameters...), work_or_plan shape, cudaStream_t stre
                                  detail::argument_list<sizeof...(Parameters)>(arguments...)));
 }
 
+/// The same, for a kernel known only by its address or handle.
 inline void launch(any_kernel kernel, work_or_plan shape, cudaStream_t stream,
                    void** arguments = nullptr) {
   throw_if_failed(try_launch(kernel, shape, stream, arguments));

@@ -49,6 +49,7 @@ LAUNCHFIT_NODISCARD inline result<device_limits> try_device(int index) {
 }
 
 #if LAUNCHFIT_HAS_EXCEPTIONS
+/// As try_plan(), but it throws an `error`.
 inline launch_plan plan(any_kernel kernel, const work& what, cudaStream_t stream = nullptr) {
   status failure;
   launch_plan made = detail::plan_launch(kernel, what, detail::explicit_stream(stream), failure);
@@ -58,15 +59,19 @@ inline launch_plan plan(any_kernel kernel, const work& what, cudaStream_t stream
 
 LAUNCHFIT_EXPLAIN_OTHER_CALLS(plan, "work")
 
+/// As try_max_block(), but it throws an `error`.
 inline int max_block(any_kernel kernel) { return try_max_block(kernel).value_or_throw(); }
 
+/// As try_resources(), but it throws an `error`.
 inline kernel_resources resources(any_kernel kernel) {
   return try_resources(kernel).value_or_throw();
 }
 
-/// The reference stays valid for the life of the process.
+/// As try_device(), but it throws an `error`. The reference stays valid for the life of the
+/// process.
 inline const device_limits& device() { return *detail::limits_of(nullptr).value_or_throw(); }
 
+/// The same for any GPU, without making it current.
 inline const device_limits& device(int index) {
   return *detail::limits_of(&index).value_or_throw();
 }

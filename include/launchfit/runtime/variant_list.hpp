@@ -16,6 +16,7 @@ struct kernel_variant {
   work what;
 };
 
+/// An entry of the list that first_fit() takes.
 template <class Kernel>
 LAUNCHFIT_NODISCARD kernel_variant<Kernel> variant(Kernel kernel, const work& what) {
   return {kernel, what};

@@ -7,6 +7,7 @@
 
 LAUNCHFIT_BEGIN_NAMESPACE
 
+/// The third argument of tune().
 struct tuning_options {
   /// Where the winner is stored. If empty, in LAUNCHFIT_TUNING_FILE.
   std::string file;
@@ -16,6 +17,7 @@ struct tuning_options {
   std::function<void()> reset;
 };
 
+/// The winner of tune(), and how it compares with the shape that the policy would choose.
 struct tuning_result {
   int index = 0;  ///< The winner's place in a list of variants.
   launch_plan plan;

@@ -116,6 +116,7 @@ LAUNCHFIT_NODISCARD result<tuning_result> try_tune(const Variants& variants,
 }
 
 #if LAUNCHFIT_HAS_EXCEPTIONS
+/// As try_tune(), but it throws an `error`.
 template <class... Parameters>
 tuning_result tune(void (*kernel)(Parameters...), const work& what, const tuning_options& options,
                    cudaStream_t stream, argument<Parameters>... arguments) {
@@ -124,6 +125,7 @@ tuning_result tune(void (*kernel)(Parameters...), const work& what, const tuning
       .value_or_throw();
 }
 
+/// The same, for an untyped kernel.
 inline tuning_result tune(any_kernel kernel, const work& what, const tuning_options& options,
                           cudaStream_t stream, void** arguments = nullptr) {
   return try_tune(kernel, what, options, stream, arguments).value_or_throw();
@@ -133,6 +135,7 @@ LAUNCHFIT_EXPLAIN_WRONG_ARGUMENTS(tuning_result, tune, const work&, const tuning
                                   cudaStream_t)
 LAUNCHFIT_EXPLAIN_OTHER_CALLS(tune, "work, options, stream, arguments...")
 
+/// The same, for a list of variants.
 template <class Variants, class Run, class = kernel_of<Variants>>
 tuning_result tune(const Variants& variants, const tuning_options& options, cudaStream_t stream,
                    Run run) {

@@ -171,6 +171,7 @@ LAUNCHFIT_EXPLAIN_WRONG_ARGUMENTS(result<int>, try_verify, const work_to_verify&
 LAUNCHFIT_EXPLAIN_OTHER_CALLS(try_verify, "work, buffers, stream, arguments...")
 
 #if LAUNCHFIT_HAS_EXCEPTIONS
+/// As try_verify(), but it throws an `error`.
 template <class... Parameters>
 int verify(void (*kernel)(Parameters...), const work_to_verify& what,
            const std::vector<buffer>& buffers, cudaStream_t stream,
@@ -181,6 +182,7 @@ int verify(void (*kernel)(Parameters...), const work_to_verify& what,
       .value_or_throw();
 }
 
+/// The same, for an untyped kernel.
 inline int verify(any_kernel kernel, const work_to_verify& what, const std::vector<buffer>& buffers,
                   cudaStream_t stream, void** arguments) {
   return try_verify(kernel, what, buffers, stream, arguments).value_or_throw();
