@@ -1,7 +1,6 @@
 """Measures `launchfit audit` on large inputs: its time on a library beside cuobjdump's own, and its
 memory on a generated trace and log. It needs no GPU."""
 
-import argparse
 import json
 import os
 import statistics
@@ -10,6 +9,8 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+
+from figures import Figures, Row, host_name, parser_for
 
 
 def measure(command: list[str]) -> tuple[float, float]:
@@ -22,16 +23,14 @@ def measure(command: list[str]) -> tuple[float, float]:
     return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
 
 
-def time_library(launchfit: str, library: Path, device: str) -> None:
+def time_library(launchfit: str, library: Path, device: str) -> Row:
     commands = (
         [launchfit, "audit", str(library), "--device", device],
         ["cuobjdump", "--dump-resource-usage", str(library)],
     )
     rounds = [[measure(command)[0] for command in commands] for _ in range(3)]
     ours, theirs = (statistics.median(seconds) for seconds in zip(*rounds, strict=True))
-    print(
-        f"{library.name}: audit {ours:.1f} s, cuobjdump {theirs:.1f} s, ratio {ours / theirs:.2f}"
-    )
+    return library.name, (library.stat().st_size / 1e6, ours, theirs)
 
 
 def write_trace(path: Path, size: int) -> None:
@@ -57,15 +56,15 @@ def write_trace(path: Path, size: int) -> None:
         trace.write("]}")
 
 
-def time_trace(launchfit: str, device: str) -> None:
+def time_trace(launchfit: str, device: str) -> Row:
     with tempfile.TemporaryDirectory() as folder:
         trace = Path(folder) / "trace.json"
         write_trace(trace, 10**9)
-        seconds, peak = measure([launchfit, "audit", "--trace", str(trace), "--device", device])
-        print(f"A trace of {trace.stat().st_size / 1e9:.1f} GB: {seconds:.1f} s, {peak:.0f} MB")
+        cost = measure([launchfit, "audit", "--trace", str(trace), "--device", device])
+        return f"a trace of {trace.stat().st_size / 1e9:.1f} GB", cost
 
 
-def time_log(launchfit: str, device: str) -> None:
+def time_log(launchfit: str, device: str) -> Row:
     kernels = 150_000
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder) / "build.log"
@@ -75,20 +74,27 @@ def time_log(launchfit: str, device: str) -> None:
                     f"ptxas info : Compiling entry function '_Z1kILi{index}EEvPf' for 'sm_80'\n"
                     f"ptxas info : Used {16 + index % 100} registers\n"
                 )
-        seconds, peak = measure([launchfit, "audit", str(log), "--device", device, "--json"])
-        print(f"A log of {kernels:,} kernels, as JSON: {seconds:.1f} s, {peak:.0f} MB")
+        cost = measure([launchfit, "audit", str(log), "--device", device, "--json"])
+        return f"a log of {kernels:,} kernels, with --json", cost
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("libraries", nargs="*", type=Path, help="such as libcublasLt.so")
     parser.add_argument("--launchfit", default="build/bin/launchfit")
     parser.add_argument("--device", default="a100")
     arguments = parser.parse_args()
-    time_trace(arguments.launchfit, arguments.device)
-    time_log(arguments.launchfit, arguments.device)
-    for library in arguments.libraries:
-        time_library(arguments.launchfit, library, arguments.device)
+    launchfit, device = arguments.launchfit, arguments.device
+    figures = Figures("The audit's speed", host_name(), arguments)
+    figures.add(
+        ("generated input", "seconds", "peak MB"),
+        (time_trace(launchfit, device), time_log(launchfit, device)),
+    )
+    if arguments.libraries:
+        figures.add(
+            ("library", "MB", "audit, seconds", "cuobjdump alone"),
+            (time_library(launchfit, library, device) for library in arguments.libraries),
+        )
 
 
 if __name__ == "__main__":

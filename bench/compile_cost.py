@@ -1,11 +1,13 @@
 """Times nvcc on a file with one launch: by <<<>>>, and by launchfit in each of its two forms."""
 
-import argparse
+import re
 import statistics
 import subprocess
 import tempfile
 import time
 from pathlib import Path
+
+from figures import Figures, host_name, parser_for
 
 INCLUDE = Path(__file__).resolve().parents[1] / "include"
 SOURCE = """%s
@@ -22,8 +24,8 @@ LAUNCHFIT = SOURCE % (
     "launchfit::launch(scale, launchfit::cover(n), stream, in, out, n)",
 )
 CONTENDERS = {
-    "`<<<>>>`": CHEVRONS,
-    "`LAUNCHFIT_COMPILED`": "#define LAUNCHFIT_COMPILED\n" + LAUNCHFIT,
+    "<<<>>>": CHEVRONS,
+    "compiled once": "#define LAUNCHFIT_COMPILED\n" + LAUNCHFIT,
     "header-only": LAUNCHFIT,
 }
 
@@ -38,10 +40,19 @@ def compile_once(source: str, options: list[str]) -> tuple[float, int]:
         return time.perf_counter() - start, Path(folder, "one.o").stat().st_size
 
 
+def version_of(*command: str) -> str:
+    output = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+    return str(re.findall(r"\d+\.\d+", output)[0])
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, epilog="Other options go to nvcc.")
+    parser = parser_for(f"{__doc__} Other options go to nvcc.")
     parser.add_argument("--rounds", type=int, default=7, help="the contenders take turns")
     arguments, options = parser.parse_known_args()
+    compilers = f"nvcc {version_of('nvcc', '-V')}, gcc {version_of('gcc', '-dumpfullversion')}"
+    figures = Figures(
+        "Compile time", " ".join([f"{host_name()}, {compilers}", *options]), arguments
+    )
 
     rounds = [
         [compile_once(source, options) for source in CONTENDERS.values()]
@@ -50,9 +61,13 @@ def main() -> None:
     medians = [
         statistics.median(seconds for seconds, _ in runs) for runs in zip(*rounds, strict=True)
     ]
-    print("| launch | seconds | times `<<<>>>` | object |\n|---|---|---|---|")
-    for name, seconds, (_, size) in zip(CONTENDERS, medians, rounds[0], strict=True):
-        print(f"| {name} | {seconds:.2f} | {seconds / medians[0]:.2f} | {size / 1000:.0f} KB |")
+    figures.add(
+        ("a file with one launch", "seconds", "times <<<>>>", "object, KB"),
+        (
+            (name, (seconds, seconds / medians[0], size / 1000))
+            for name, seconds, (_, size) in zip(CONTENDERS, medians, rounds[0], strict=True)
+        ),
+    )
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
 """Measures what `launchfit run` costs: a launch that fits, memory over ten million launches, and
 the first and later rescues in PyTorch. It needs a GPU."""
 
-import argparse
 import importlib.util
+import json
 import os
 import statistics
 import subprocess
@@ -11,6 +11,8 @@ import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
+
+from figures import Figures, parser_for
 
 # One call, which loads its code and launches one kernel.
 UPSAMPLE = """
@@ -23,12 +25,17 @@ print(time.perf_counter() - start)
 """
 
 
-def time_launches(programs: Path) -> None:
+def time_launches(programs: Path, figures: Figures) -> None:
     command = [str(programs / "launchfit"), "run", "--", str(programs / "launch_loop"), "20000"]
     output = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
     alone, watched, early, late = map(float, output.split())
-    print(f"A launch takes {watched:.0f} ns, and alone {alone:.0f}: {watched / alone:.3f} times")
-    print(f"Resident memory: {early:.0f} kB after a million launches, {late:.0f} kB after ten")
+    figures.add(
+        ("a launch that fits", "alone, ns", "under launchfit run", "ratio"),
+        [("an empty kernel", (alone, watched, watched / alone))],
+    )
+    figures.add(
+        ("after", "resident kB"), [("a million launches", [early]), ("ten million", [late])]
+    )
 
 
 def own_megabytes(pid: int) -> float:
@@ -58,23 +65,39 @@ def time_upsampling(prefix: list[str], cache: str) -> tuple[float, float]:
     return float(output), peak
 
 
-def time_rescues(programs: Path) -> None:
+def time_rescues(programs: Path, figures: Figures) -> None:
     rescuing = [str(programs / "launchfit"), "run", "--rescue", "always", "--"]
     with tempfile.TemporaryDirectory() as cache:
         alone = statistics.median(time_upsampling([], cache)[0] for _ in range(3))
         first, peak = time_upsampling(rescuing, cache)
-        later = statistics.median(time_upsampling(rescuing, cache)[0] for _ in range(3))
-    print(f"The first rescue in libtorch_cuda.so adds {first - alone:.2f} s, in {peak:.0f} MB")
-    print(f"In later runs the call takes {later * 1000:.1f} ms, and alone {alone * 1000:.1f} ms")
+        later, later_peak = sorted(time_upsampling(rescuing, cache) for _ in range(3))[1]
+    figures.add(
+        ("PyTorch's first interpolate", "ms", "launchfit's peak MB"),
+        [
+            ("alone", (1e3 * alone, 0)),
+            ("rescued for the first time", (1e3 * first, peak)),
+            ("rescued in a later run", (1e3 * later, later_peak)),
+        ],
+    )
+
+
+def first_gpu(programs: Path) -> str:
+    command = [str(programs / "launchfit"), "devices", "--json"]
+    devices = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+    for device in devices["devices"]:
+        if device["source"] == "live":
+            return f"{device['name']}, CUDA driver {devices['software']['cuda_driver']}"
+    sys.exit("This benchmark needs a GPU.")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("--programs", type=Path, default=Path("build/bin"))
     arguments = parser.parse_args()
-    time_launches(arguments.programs)
+    figures = Figures("The cost of launchfit run", first_gpu(arguments.programs), arguments)
+    time_launches(arguments.programs, figures)
     if importlib.util.find_spec("torch"):
-        time_rescues(arguments.programs)
+        time_rescues(arguments.programs, figures)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,11 @@
 """Times launchfit.torch.interpolate beside eager PyTorch and torch.compile, on the 28 standard
 cases, on a tiny tensor, and in a training step. It needs a GPU, and torchvision for the last."""
 
-import argparse
 import functools
 import itertools
 import multiprocessing
 import re
 import statistics
-import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -20,7 +18,8 @@ import torch
 import torch.nn.functional as F
 
 import launchfit.torch
-from torch_timing import cold_seconds
+from figures import Figures, Row, parser_for
+from torch_timing import cold_seconds, gpu_and_pytorch
 
 Resample = Callable[[torch.Tensor], torch.Tensor]
 Timings = dict[str, tuple[float, float]]  # Forward and backward seconds, by contender.
@@ -106,7 +105,7 @@ def check(functions: dict[str, Resample], image: torch.Tensor) -> None:
     torch.testing.assert_close(ours, theirs, rtol=1e-3, atol=1e-3)
 
 
-def report_standard_cases(jobs: int) -> None:
+def report_standard_cases(jobs: int, figures: Figures) -> None:
     cases = standard_cases()
     context = multiprocessing.get_context("spawn")
     with context.Manager() as manager, ProcessPoolExecutor(jobs, context) as pool:
@@ -117,16 +116,18 @@ def report_standard_cases(jobs: int) -> None:
             raise min(failures, key=lambda failure: "Barrier" in type(failure).__name__)
         timings = {case: timing for job in work for case, timing in job.result().items()}
 
+    summary: list[Row] = []
     for way, direction in enumerate(("forward", "backward")):
-        print(f"\n{direction + ', microseconds':<46}{'launchfit':>10}{'eager':>10}{'compiled':>10}")
-        for case in cases:
-            print(
-                f"{case!s:<46}" + "".join(f"{t[way] * 1e6:10.0f}" for t in timings[case].values())
-            )
+        figures.add(
+            (direction, "launchfit, µs", "eager", "compiled"),
+            ((str(case), [1e6 * each[way] for each in timings[case].values()]) for case in cases),
+        )
         for rival in ("eager", "compiled"):
             gains = [each[rival][way] / each["launchfit"][way] for each in timings.values()]
-            mean, least = statistics.geometric_mean(gains), min(gains)
-            print(f"{direction} over {rival}: geometric mean {mean:.2f}x, least {least:.2f}x")
+            summary.append(
+                (f"{direction}, over {rival}", (statistics.geometric_mean(gains), min(gains)))
+            )
+    figures.add(("times as fast", "geometric mean", "least"), summary)
 
 
 def in_turns(runs: dict[str, Callable[[], object]], rounds: int, calls: int) -> dict[str, float]:
@@ -142,16 +143,17 @@ def in_turns(runs: dict[str, Callable[[], object]], rounds: int, calls: int) -> 
     return {name: statistics.median(seconds[1:]) for name, seconds in samples.items()}
 
 
-def report_tiny_tensor() -> None:
-    for requires_grad in (False, True):
+def report_tiny_tensor(figures: Figures) -> None:
+    rows: list[Row] = []
+    for label, requires_grad in (("without a gradient", False), ("recording a gradient", True)):
         image = torch.randn(1, 1, 4, 4, device="cuda", requires_grad=requires_grad)
         functions = contenders((8, 8), compiled=False)
         seconds = in_turns({n: functools.partial(f, image) for n, f in functions.items()}, 30, 200)
-        costs = ", ".join(f"{name} {each * 1e6:.1f}" for name, each in seconds.items())
-        print(f"microseconds per call on 1x1x4x4, {requires_grad=}: {costs}")
+        rows.append((label, [1e6 * each for each in seconds.values()]))
+    figures.add(("a call on 1 x 1 x 4 x 4", "launchfit, µs", "eager"), rows)
 
 
-def report_training_step() -> None:
+def report_training_step(figures: Figures) -> None:
     from torchvision.models.segmentation import deeplabv3_resnet50
 
     model = deeplabv3_resnet50(weights_backbone=None, num_classes=21, aux_loss=True)
@@ -172,12 +174,14 @@ def report_training_step() -> None:
 
     functions = {"launchfit": launchfit.torch.interpolate, "eager": F.interpolate}
     seconds = in_turns({name: functools.partial(step, f) for name, f in functions.items()}, 7, 2)
-    costs = ", ".join(f"{name} {each * 1e3:.1f}" for name, each in seconds.items())
-    print(f"milliseconds per step of DeepLabV3-ResNet50, 8x3x520x520, bfloat16 autocast: {costs}")
+    figures.add(
+        ("a training step", "launchfit, ms", "eager"),
+        [("DeepLabV3-ResNet50", [1e3 * each for each in seconds.values()])],
+    )
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("--only", choices=("standard", "tiny", "training"))
     parser.add_argument(
         "--jobs",
@@ -188,15 +192,13 @@ def main() -> None:
         help="processes that compile at once; each takes about 4 GB of GPU memory",
     )
     arguments = parser.parse_args()
-    if not torch.cuda.is_available():
-        sys.exit("This benchmark needs a GPU.")
-    print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}")
+    figures = Figures("interpolate in PyTorch", gpu_and_pytorch(), arguments)
     if arguments.only in (None, "standard"):
-        report_standard_cases(arguments.jobs)
+        report_standard_cases(arguments.jobs, figures)
     if arguments.only in (None, "tiny"):
-        report_tiny_tensor()
+        report_tiny_tensor(figures)
     if arguments.only in (None, "training"):
-        report_training_step()
+        report_training_step(figures)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """Times torch.softmax on the shapes of a result file, beside that file's times. Run it straight
 after scripts/bench, on the same GPU."""
 
-import argparse
 import json
 import re
 import statistics
@@ -10,7 +9,8 @@ from pathlib import Path
 
 import torch
 
-from torch_timing import cold_seconds
+from figures import Figures, Row, parser_for
+from torch_timing import cold_seconds, gpu_and_pytorch
 
 
 def pytorch_seconds(rows: int, columns: int, dtype: torch.dtype) -> float:
@@ -20,25 +20,24 @@ def pytorch_seconds(rows: int, columns: int, dtype: torch.dtype) -> float:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("result", type=Path, help="a file from scripts/bench")
-    result = json.loads(parser.parse_args().result.read_bytes())
-    if not torch.cuda.is_available():
-        sys.exit("This benchmark needs a GPU.")
+    arguments = parser.parse_args()
+    figures = Figures("Softmax beside PyTorch", gpu_and_pytorch(), arguments)
+    result = json.loads(arguments.result.read_bytes())
     context = result["context"]["launchfit"]
     if context["emulated"] or context["gpu"] != torch.cuda.get_device_name():
         sys.exit(f"That result is emulated, or not from this {torch.cuda.get_device_name()}.")
 
-    print(f"{'microseconds':<26}{'launchfit':>10}{'PyTorch':>10}{'gain':>8}")
+    timings: list[Row] = []
     for case in result["benchmarks"]:
         found = re.match(r"reduce/softmax\w*/(\d+)x(\d+)/(float|half)", case["name"])
         if found and "share_of_floor" in case and "label" not in case:
             rows, columns, kind = found.groups()
             ours = case["real_time"]
             theirs = 1e6 * pytorch_seconds(int(rows), int(columns), getattr(torch, kind))
-            print(
-                f"{f'{rows} x {columns} {kind}':<26}{ours:10.1f}{theirs:10.1f}{theirs / ours:8.2f}"
-            )
+            timings.append((f"{rows} x {columns} {kind}", (ours, theirs, theirs / ours)))
+    figures.add(("rows x columns", "launchfit, µs", "PyTorch", "times as fast"), timings)
 
 
 if __name__ == "__main__":

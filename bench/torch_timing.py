@@ -1,8 +1,15 @@
 """Times PyTorch's work as the C++ suites time memory-bound kernels."""
 
+import sys
 from collections.abc import Callable
 
 import torch
+
+
+def gpu_and_pytorch() -> str:
+    if not torch.cuda.is_available():
+        sys.exit("This benchmark needs a GPU.")
+    return f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}"
 
 
 def cold_seconds(enqueue: Callable[[], object]) -> float:

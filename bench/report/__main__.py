@@ -6,9 +6,10 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from report import gemm, kernels, launches, overview
+from report import gemm, kernels, launches, other_suites, overview, policies
 from report.document import Section, as_html, as_markdown
-from report.results import ReportError, Run, read_runs
+from report.fields import ReportError, read_file
+from report.results import Run, comparable, read_run
 
 
 def sections_of(runs: Sequence[Run]) -> list[Section]:
@@ -16,7 +17,9 @@ def sections_of(runs: Sequence[Run]) -> list[Section]:
         overview.runs_section,
         overview.side_by_side,
         launches.block_sizes,
-        launches.policies,
+        policies.policies,
+        policies.migrated_launches,
+        policies.learning,
         kernels.memory_floor,
         gemm.large_products,
         gemm.layers,
@@ -27,6 +30,18 @@ def sections_of(runs: Sequence[Run]) -> list[Section]:
         overview.omissions,
     )
     return [section for make in makers if (section := make(runs))]
+
+
+def read_result(path: Path, document: object) -> Run | Section:
+    read = other_suites.read_section if other_suites.is_one(document) else read_run
+    return read(path, document)
+
+
+def report_on(paths: Sequence[Path]) -> list[Section]:
+    results = [read_file(path, read_result) for path in paths]
+    runs = [result for result in results if isinstance(result, Run)]
+    others = [result for result in results if isinstance(result, Section)]
+    return (sections_of(comparable(runs)) if runs else []) + others
 
 
 def write_all(files: dict[Path, bytes]) -> None:
@@ -64,7 +79,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         if given.out.resolve() in [path.resolve() for path in given.results]:
             raise ReportError(f"{given.out} is one of the results; name another file for the page.")
-        sections = sections_of(read_runs(given.results))
+        sections = report_on(given.results)
         files = {given.out: as_html(sections).encode()}
         if given.plots:
             files[given.plots / "results.md"] = as_markdown(sections).encode()

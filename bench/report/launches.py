@@ -1,24 +1,16 @@
-"""Launch shapes, and the host's cost of choosing one."""
+"""Time against block size, and the host's cost of choosing one."""
 
 import re
 from collections.abc import Sequence
-from statistics import geometric_mean
 
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from report.document import Plot, Section, Table
-from report.drawing import COLOURS, add_legend, draw_bars, panels
+from report.drawing import COLOURS, panels
+from report.policies import POLICIES
 from report.results import Case, Run
 
-_POLICIES = {
-    "launchfit": "launchfit",
-    "tuned": "launchfit, tuned",
-    "fixed_1024": "1024 threads",
-    "fixed_512": "512 threads",
-    "fixed_256": "256 threads",
-    "occupancy_api": "occupancy API",
-}
 _MARKS = {
     "launchfit": ("o", COLOURS[0]),
     "fixed_1024": ("s", COLOURS[5]),
@@ -93,7 +85,7 @@ def block_sizes(runs: Sequence[Run]) -> Section | None:
         ]
         figure.legend(
             marks,
-            [_POLICIES[p] for p in _MARKS],
+            [POLICIES[p] for p in _MARKS],
             loc="outside upper center",
             ncols=3,
             title=run.title,
@@ -108,76 +100,6 @@ def block_sizes(runs: Sequence[Run]) -> Section | None:
     return Section("Time against block size", text, plots) if plots else None
 
 
-def _score(cases: Sequence[Case], policy: str) -> tuple[int, float, float]:
-    """Failures, then the geometric mean and the worst of the rest. A ratio of 0 is a failure."""
-    ratios = [case.counters[policy] for case in cases if policy in case.counters]
-    ran = [ratio for ratio in ratios if ratio]
-    return len(ratios) - len(ran), geometric_mean(ran) if ran else 0, max(ran, default=0)
-
-
-def policies(runs: Sequence[Run]) -> Section | None:
-    shown = [run for run in runs if run.select("policy/", "launchfit")]
-    if not shown:
-        return None
-    figure, grid = panels(3, 3, 0.9 + 0.7 * len(shown))
-    columns = (
-        ("failed launches", ".0f"),
-        ("time over the best: geometric mean", ".2f"),
-        ("worst", ".2f"),
-    )
-    for index, (axes, (title, style)) in enumerate(zip(grid, columns, strict=True)):
-        values = {
-            run.title: {
-                label: _score(cases, policy)[index]
-                for policy, label in _POLICIES.items()
-                if (cases := run.select("policy/", policy))
-            }
-            for run in shown
-        }
-        draw_bars(axes, list(_POLICIES.values()), values, runs, style)
-        axes.set_title(title)
-        if index > 0:
-            axes.set_yticks([])
-            axes.set_xlim(left=0.95)
-    add_legend(figure, shown, runs)
-
-    def cells(run: Run, group: str, policy: str) -> tuple[str, ...]:
-        cases = run.select(f"policy/{group}/", policy)
-        failed, mean, worst = _score(cases, policy)
-        figures = (f"{mean:.2f}", f"{worst:.2f}") if mean else ("", "")
-        return (f"{failed} of {len(cases)}", *figures)
-
-    tables = [
-        Table(
-            (
-                run.title,
-                "failed",
-                "geometric mean",
-                "worst",
-                "held out: failed",
-                "geometric mean",
-                "worst",
-            ),
-            [
-                (label, *cells(run, "design", p), *cells(run, "held_out", p))
-                for p, label in _POLICIES.items()
-            ],
-        )
-        for run in shown
-    ]
-    text = (
-        "Each policy's time over that of the best shape that the work permits. A fixed block "
-        "has a thread for every item. Means and worst cases leave out failures. The held-out "
-        "kernels had no say in launchfit's rules; the plot has both groups."
-    )
-    return Section(
-        "Launch policies",
-        text,
-        [Plot.of("policies", "Failures and time for each policy", figure)],
-        tables,
-    )
-
-
 def host_cost(runs: Sequence[Run]) -> Section | None:
     launches = [
         (
@@ -187,7 +109,7 @@ def host_cost(runs: Sequence[Run]) -> Section | None:
             f"{case.counters['launch_ratio']:.3f}",
             *(
                 f"{case.counters[key]:.3f}" if key in case.counters else ""
-                for key in ("header_only_ratio", "split_ratio", "control_ratio")
+                for key in ("header_only_ratio", "split_ratio", "learnt_ratio", "control_ratio")
             ),
         )
         for run in runs
@@ -212,6 +134,7 @@ def host_cost(runs: Sequence[Run]) -> Section | None:
                 "lf::launch over it",
                 "header-only",
                 "split",
+                "learnt",
                 "itself over it",
             ),
             launches,

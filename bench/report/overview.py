@@ -15,7 +15,7 @@ NOT_EMULATED = (
 # Each is the geometric mean of a counter, over the shared cases that start with a prefix.
 _HEADLINES = (
     ("launchfit's time over the best", "policy/", "launchfit", ".2f"),
-    ("1024 threads' time over the best", "policy/", "fixed_1024", ".2f"),
+    ("the occupancy API's time over the best", "policy/", "occupancy_api", ".2f"),
     (
         "upsampling forward, share of the floor",
         "upsample/standard/forward/",
