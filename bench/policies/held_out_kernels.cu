@@ -52,14 +52,22 @@ __global__ void stereo_match(problem p) {
   p.out[y * p.width + x] = static_cast<float>(best);
 }
 
-/// The gradient of each row's cross-entropy with a target distribution.
-__global__ void cross_entropy_gradient(problem p) {
+/// The cosine between each row of one matrix and that of another.
+__global__ void cosine_similarity(problem p) {
   const int row = static_cast<int>(blockIdx.x) * p.width;
-  float total = 0;
-  for (int x = local_x(); x < p.width; x += block_width()) total += expf(p.in[row + x]);
-  total = block_sum(total);
-  for (int x = local_x(); x < p.width; x += block_width())
-    p.out[row + x] = expf(p.in[row + x]) / total - p.in[p.n + row + x];
+  float sums[3] = {};
+  for (int x = local_x(); x < p.width; x += block_width()) {
+    const float first = p.in[row + x];
+    const float second = p.in[p.n + row + x];
+    sums[0] += first * second;
+    sums[1] += first * first;
+    sums[2] += second * second;
+  }
+  for (float& sum : sums) {
+    sum = block_sum(sum);
+    __syncthreads();
+  }
+  if (local_x() == 0) p.out[blockIdx.x] = sums[0] * rsqrtf(sums[1] * sums[2]);
 }
 
 }  // namespace
@@ -68,7 +76,7 @@ std::vector<workload> held_out_workloads() {
   return {{"quantised_gelu", quantised_gelu, strided_1d},
           {"split_max_pool", max_pool, split_1d<512>},
           {"stereo_match", stereo_match, cover_2d},
-          {"cross_entropy_gradient", cross_entropy_gradient, reduced_rows, size_family::rows}};
+          {"cosine_similarity", cosine_similarity, reduced_rows, size_family::rows}};
 }
 
 }  // namespace bench

@@ -54,6 +54,16 @@ __global__ void layer_norm_backward(problem p) {
     p.out[row + x] = scaled_gradient(x) - plain - weighted * p.in[row + x];
 }
 
+/// The gradient of each row's cross-entropy with a target distribution.
+__global__ void cross_entropy_gradient(problem p) {
+  const int row = row_start(p);
+  float total = 0;
+  for (int x = local_x(); x < p.width; x += block_width()) total += expf(p.in[row + x]);
+  total = block_sum(total);
+  for (int x = local_x(); x < p.width; x += block_width())
+    p.out[row + x] = expf(p.in[row + x]) / total - p.in[p.n + row + x];
+}
+
 /// The mask of non-maximum suppression: a bit for each box that overlaps this block's own.
 __global__ void suppression_mask(problem p) {
   const auto* const boxes = reinterpret_cast<const float4*>(p.in);  // Left, top, width and height.
@@ -123,6 +133,7 @@ std::vector<workload> row_workloads() {
            [](const problem& p) { return reduced_rows(p).max_block(512); }, size_family::rows},
           {"batch_norm_statistics", batch_norm_statistics, reduced_rows, size_family::rows},
           {"layer_norm_backward", layer_norm_backward, reduced_rows, size_family::rows},
+          {"cross_entropy_gradient", cross_entropy_gradient, reduced_rows, size_family::rows},
           {"suppression_mask", suppression_mask, rows, size_family::rows},
           {"farthest_points", farthest_points, rows, size_family::rows},
           {"ball_query", ball_query, rows, size_family::rows}};

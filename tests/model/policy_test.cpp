@@ -24,12 +24,13 @@ TEST_CASE("the more registers a kernel has, the smaller its block") {
   CHECK(threads("jetson-agx-orin", lf::strided(1 << 24), 24) == 512);
 }
 
-TEST_CASE("without a hint, a fixed grid takes 256 threads, or more if it is small") {
+TEST_CASE(
+    "without a hint, a fixed grid takes 256 threads, or more if those would not fill the GPU") {
   const auto threads = [](const lf::work& work) { return planned("h100", work).block.x; };
   CHECK(threads(lf::blocks(32)) == 1024);
   CHECK(threads(lf::blocks(192).max_block(512)) == 512);
-  CHECK(threads(lf::blocks(527)) == 512);
-  CHECK(threads(lf::blocks(528)) == 256);
+  CHECK(threads(lf::blocks(1055)) == 512);
+  CHECK(threads(lf::blocks(1056)) == 256);
   CHECK(threads(lf::blocks(INT32_MAX, 65535, 65535).wide_index()) == 256);
 }
 
@@ -45,7 +46,8 @@ TEST_CASE("items_per_block gives long rows large blocks, and short rows small on
   CHECK(threads(100000, INT64_MAX) == 512);
   CHECK(threads(396, 2000) == 512);
   CHECK(threads(396, 25000) == 1024);
-  CHECK(threads(8, 200) == 128);
+  CHECK(threads(8, 191) == 64);
+  CHECK(threads(8, 192) == 128);
 }
 
 TEST_CASE("items_per_block yields to the bounds, and is refused where it means nothing") {

@@ -151,7 +151,7 @@ inline int threads_for_fixed_grid(const kernel_fit& fit, const launch_request& r
   const std::int64_t full = threads_to_fill(fit.gpu);
   if (items == 0) {
     // A block may have much to do, and then too few threads cost far more than too many.
-    return range.clamp(4 * blocks < fit.gpu.sm_count ? 1024 : 2 * 256 * blocks < full ? 512 : 256);
+    return range.clamp(4 * blocks < fit.gpu.sm_count ? 1024 : 256 * blocks < full ? 512 : 256);
   }
   // With shared memory a block usually ends in a reduction, to which each thread adds a cost.
   const int for_items = uses_shared(fit, request)
@@ -159,10 +159,9 @@ inline int threads_for_fixed_grid(const kernel_fit& fit, const launch_request& r
                             : larger(ceil_power_of_two(ceil_div<std::int64_t>(items, 4), 512),
                                      ceil_power_of_two(items, 128));
   int threads = range.clamp(for_items);
-  // A doubling that leaves some blocks waiting pays only if the threads still have a few items
-  // each.
+  // Each thread must keep an item and a half, or four if some blocks would then have to wait.
   while (threads < range.most && blocks * threads < full &&
-         items / (2 * blocks * threads <= full ? 1 : 4) >= 2 * threads)
+         items / (2 * blocks * threads <= full ? 3 : 8) >= threads)
     threads *= 2;
   return threads;
 }
