@@ -8,6 +8,7 @@ project(launchfit VERSION ${version} LANGUAGES CXX
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
 option(LAUNCHFIT_BUILD_CLI "Build the launchfit command" ${top_level})
+option(LAUNCHFIT_BUILD_KERNELS "Build launchfit::kernels; the examples, tests and benchmarks do so anyway" ON)
 option(LAUNCHFIT_BUILD_EXAMPLES "Build the demo and the examples" ${top_level})
 option(LAUNCHFIT_BUILD_TESTS "Build the tests" ${top_level})
 option(LAUNCHFIT_BUILD_BENCHMARKS "Build the benchmarks" ${top_level})
@@ -38,7 +39,10 @@ include(cmake/launchfit_audit.cmake)
 
 if(launchfit_has_cuda)
   include(cmake/compiled.cmake)
-  add_subdirectory(kernels)
+  if(LAUNCHFIT_BUILD_KERNELS OR LAUNCHFIT_BUILD_EXAMPLES OR LAUNCHFIT_BUILD_TESTS
+     OR LAUNCHFIT_BUILD_BENCHMARKS)
+    add_subdirectory(kernels)
+  endif()
 endif()
 if(LAUNCHFIT_BUILD_CLI)
   add_subdirectory(src)

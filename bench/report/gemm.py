@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from statistics import geometric_mean, median
+from statistics import median
 
 from report.document import Plot, Section, Table
 from report.drawing import add_legend, draw_bars, panels
@@ -35,7 +35,7 @@ def _speeds(
     return Table(("", *(run.title for run in shown)), rows)
 
 
-def _means_against_cublas(shown: Sequence[Run]) -> Table:
+def _medians_against_cublas(shown: Sequence[Run]) -> Table:
     rows = []
     for run in shown:
         by_type: dict[str, list[float]] = {}
@@ -43,10 +43,10 @@ def _means_against_cublas(shown: Sequence[Run]) -> Table:
             if case.part(3) == "NN" and (share := case.counters["share_of_cublas"]):
                 by_type.setdefault(case.part(1), []).append(share)
         rows += [
-            (run.title, kind, f"{geometric_mean(shares):.2f}", f"{min(shares):.2f}")
+            (run.title, kind, f"{median(shares):.2f}", f"{min(shares):.2f}")
             for kind, shares in by_type.items()
         ]
-    return Table(("run", "type", "speed over cuBLAS's, NN: geometric mean", "worst"), rows)
+    return Table(("run", "type", "speed over cuBLAS's, NN: median", "worst"), rows)
 
 
 def _against_cublas(shown: Sequence[Run], runs: Sequence[Run]) -> Plot:
@@ -84,7 +84,7 @@ def large_products(runs: Sequence[Run]) -> Section | None:
         "has no cuBLAS, which cannot be held to a profile's limits.",
         [_against_cublas(with_rival, runs)] if with_rival else [],
         [
-            *([_means_against_cublas(with_rival)] if with_rival else []),
+            *([_medians_against_cublas(with_rival)] if with_rival else []),
             _speeds(shown, lambda run: run.select("gemm/", "tflops"), ["tflops"]),
         ],
     )

@@ -9,6 +9,12 @@ file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOUR
 list(FILTER pages EXCLUDE REGEX "/aten.md$")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
 
+set(program ${PROJECT_SOURCE_DIR}/examples/minimal/main.cu)
+add_test(NAME "docs: the README's program is the minimal example"
+         COMMAND sh -c "sed -n '/^```cuda$/,/^```$/p' \"$0\" | sed '1d; $d' | diff - \"$1\""
+                 ${PROJECT_SOURCE_DIR}/README.md ${program})
+set_tests_properties("docs: the README's program is the minimal example" PROPERTIES LABELS docs)
+
 set(includes "")
 set(functions "")
 set(count 0)

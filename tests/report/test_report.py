@@ -1,5 +1,6 @@
-"""The report, on made-up results in the format of version 1."""
+"""The report, on made-up results in the format of version 1, and on real ones."""
 
+import argparse
 import base64
 import copy
 import json
@@ -11,7 +12,10 @@ from xml.etree import ElementTree
 
 import pytest
 
+from figures import Figures
 from report.__main__ import main
+
+ROOT = Path(__file__).resolve().parents[2]
 
 
 def row(name, label="", **counters):
@@ -116,19 +120,72 @@ def test_small_batches_errors_and_the_mma_rate_have_their_tables(report):
 
 def test_the_page_has_the_figures_and_needs_no_other_file(report):
     page = report(result())
-    assert ["launchfit", "0 of 2", "1.20", "1.44", "0 of 0", "", ""] in page.rows
-    assert ["1024 threads", "1 of 2", "3.00", "3.00", "0 of 0", "", ""] in page.rows
+    assert ["launchfit", "0 of 2", "1.200", "1.44", "1.200", "1.44", "", ""] in page.rows
+    assert ["1024 threads", "1 of 2", "3.000", "3.00", "3.000", "3.00", "", ""] in page.rows
     assert ["upsampling forward", "50% (worst 25%)"] in page.rows
     assert ["half 8³ NN", "30 (40)"] in page.rows
     assert ["Test GPU", "half", "0.75", "0.75"] in page.rows
     assert ["Test GPU", "5,000", "9,000"] in page.rows
-    assert ["Test GPU", "fixed_n", "2,400", "1.012", "", "", "1.000"] in page.rows
-    assert ["Test GPU", "varying_n", "0", "1.010", "1.020", "1.030", ""] in page.rows
+    assert ["Test GPU", "fixed_n", "2,400", "1.012", "", "", "", "1.000"] in page.rows
+    assert ["Test GPU", "varying_n", "0", "1.010", "1.020", "1.030", "", ""] in page.rows
     assert ["Test GPU", "wrong result", "1", "reduce/sum/8/half"] in page.rows
     assert "power mode MODE_15W" in page.html
     assert len(page.plots) == 6
     assert "fails" in page.plots[1]
     assert not re.search(r'(src|href)="(?!data:|#)', page.html)
+
+
+def test_learning_and_migrated_launches_have_their_tables(report):
+    short = row("policy/design/a/1x1", launchfit=1, learnt=1.21, learning_cost=1, real_time=3)
+    long = row("policy/held_out/b/1x1", launchfit=1, learnt=1, learning_cost=1.44, real_time=30)
+    page = report(result(rows=[short, long | {"split_over_original": 0.5}]))
+    assert ["Test GPU", "all", "2", "1.100", "1.21", "1.200", "1.44"] in page.rows
+    assert ["Test GPU", "of 10 µs or more", "1", "1.000", "1.00", "1.440", "1.44"] in page.rows
+    assert [
+        "Test GPU",
+        "split, over the launch as it was written",
+        "1",
+        "0.500",
+        "0.50",
+    ] in page.rows
+
+
+def test_a_result_of_the_first_release_compares_with_todays(report):
+    old = ROOT / "tests" / "released" / "0.1.0-bench.json"
+    page = report(old.read_bytes(), (ROOT / "bench" / "results" / "h100.json").read_bytes())
+    assert "launchfit 0.1.0" in page.html
+    side_by_side = {cells[0]: cells[1:] for cells in page.tables[1]}
+    for headline in ("launchfit's time over the best", "float GEMM, TFLOP/s"):
+        assert len([float(cell) for cell in side_by_side[headline]]) == 2
+
+
+@pytest.fixture
+def figures_file(tmp_path):
+    path = tmp_path / "figures.json"
+    figures = Figures("A <suite>", "a machine", argparse.Namespace(out=path, commit="abc1234"))
+    figures.add(("case", "seconds", "MB"), [("first", (1.23456, 12345.6))])
+    return path.read_bytes()
+
+
+def test_a_python_suites_figures_are_reported_alone_and_beside_a_run(report, figures_file):
+    for page in (report(figures_file), report(result(), figures_file)):
+        assert page.tables[-1] == [["case", "seconds", "MB"], ["first", "1.235", "12,346"]]
+        assert "A &lt;suite&gt;" in page.html
+        assert "commit abc1234" in page.html
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"version": 2}, "format version 2"),
+        ({"tables": [{"heading": [], "rows": [[]]}]}, "no heading"),
+        ({"tables": [{"heading": ["a", "b"], "rows": [["c"]]}]}, "does not match"),
+        ({"tables": [{"heading": ["a", "b"], "rows": [["c", float("nan")]]}]}, "finite numbers"),
+    ],
+)
+def test_damaged_figures_are_named(report, figures_file, capsys, change, cause):
+    assert report(json.loads(figures_file) | change) == 2
+    assert cause in capsys.readouterr().err
 
 
 def test_an_emulated_run_says_so_in_every_table_and_plot(report):
@@ -215,9 +272,8 @@ def test_no_single_damaged_value_ends_in_a_traceback(report):
 
 
 def test_the_manuals_tables_are_those_of_the_committed_results(tmp_path):
-    root = Path(__file__).resolve().parents[2]
-    results = sorted(map(str, (root / "bench" / "results").glob("*.json")))
+    results = sorted(map(str, (ROOT / "bench" / "results").glob("*.json")))
     assert main([*results, "-o", str(tmp_path / "page.html"), "--plots", str(tmp_path)]) == 0
-    published = root / "docs" / "results"
+    published = ROOT / "docs" / "results"
     assert (tmp_path / "results.md").read_bytes() == (published / "results.md").read_bytes()
     assert {p.name for p in tmp_path.glob("*.svg")} == {p.name for p in published.glob("*.svg")}
