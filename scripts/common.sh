@@ -12,7 +12,7 @@ fail() {
 }
 
 # One job per core, but at most one per 1.2 GB that is free: a Jetson has more cores than memory
-# for nvcc. docs/boards.md has the compilers' peaks.
+# for nvcc.
 job_count() {
   local by_memory
   by_memory=$(awk '/^MemAvailable/ { print int($2 / 1200000) }' /proc/meminfo)

@@ -8,6 +8,7 @@ namespace lf = launchfit;
 
 __global__ void scale(const float* in, float* out, int n);
 __global__ void scale_by_fours(const float* in, float* out, int n);
+__global__ void normalise(const float* in, float* out, int columns);
 
 template <int Threads>
 __global__ void row_sums(const float* /*in*/, float* /*out*/, int /*columns*/) {}
