@@ -12,6 +12,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "bench/statistics.hpp"
 #include "bench/wall_clock.hpp"
 #include "src/preload/driver.hpp"
 
@@ -61,11 +62,6 @@ long resident_kilobytes() {
   return pages * sysconf(_SC_PAGESIZE) / 1024;
 }
 
-double median(std::vector<double> values) {
-  std::sort(values.begin(), values.end());
-  return values[values.size() / 2];
-}
-
 }  // namespace
 
 int main(int argc, char** argv) try {
@@ -82,8 +78,8 @@ int main(int argc, char** argv) try {
     if (batch == batches / 10) early = resident_kilobytes();
   }
   const long late = resident_kilobytes();
-  std::cout << median(nanoseconds[0]) << ' ' << median(nanoseconds[1]) << ' ' << early << ' '
-            << late << '\n';
+  std::cout << bench::median(nanoseconds[0]) << ' ' << bench::median(nanoseconds[1]) << ' ' << early
+            << ' ' << late << '\n';
   return 0;
 } catch (const std::exception& failure) {
   std::cerr << failure.what() << '\n';

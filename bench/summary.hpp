@@ -23,7 +23,7 @@ inline void add_summary(const std::string& name, const figures& of, worst_is wor
     if (good.empty()) return;
     std::sort(good.begin(), good.end());
     state.counters["geometric_mean"] = geometric_mean(good);
-    state.counters["median"] = (good[(good.size() - 1) / 2] + good[good.size() / 2]) / 2;
+    state.counters["median"] = median(good);
     state.counters["worst"] = worst == worst_is::least ? good.front() : good.back();
   });
 }

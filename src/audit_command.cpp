@@ -31,7 +31,6 @@ void add_sites(const audit_options& options, const std::vector<named_device>& de
                    options.shared_bytes);
   for (const named_device& device : devices)
     report.devices.push_back(judge.all_of(found.all(), device, kernels));
-  report.from_source = true;
   report.notes.insert(report.notes.end(), sources.notes().begin(), sources.notes().end());
   for (const auto& [file, why] : sources.unread()) {
     if (!kernels.excludes(file)) report.unjudged[file] = why;

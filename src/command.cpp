@@ -84,6 +84,11 @@ CLI::Option* add_compile_commands(CLI::App& command, source_options& sources) {
       ->type_name("FILE");
 }
 
+void add_cuobjdump(CLI::App& command, std::string& path) {
+  command.add_option("--cuobjdump", path, "NVIDIA's cuobjdump, if it is not on the PATH")
+      ->type_name("PATH");
+}
+
 CLI::App* add_audit(CLI::App& app, audit_options& options) {
   CLI::App* const audit = app.add_subcommand(
       "audit", "Find the kernels that will not launch on a GPU, without that GPU");
@@ -148,9 +153,7 @@ CLI::App* add_audit(CLI::App& app, audit_options& options) {
           "--baseline", [&](const std::string& path) { options.baseline = path; },
           "An earlier --json: fail only on what is new since")
       ->type_name("FILE");
-  audit
-      ->add_option("--cuobjdump", options.cuobjdump, "NVIDIA's cuobjdump, if it is not on the PATH")
-      ->type_name("PATH");
+  add_cuobjdump(*audit, options.cuobjdump);
   audit->add_flag(
       "--split", options.split,
       "Say of every kernel whether it can run in smaller blocks, and not only of those that fail");
@@ -186,9 +189,7 @@ CLI::App* add_migrate(CLI::App& app, migrate_options& options) {
       ->delimiter(',')
       ->allow_extra_args(false);
   add_compile_commands(*migrate, options.sources);
-  migrate
-      ->add_option("--cuobjdump", options.cuobjdump, "NVIDIA's cuobjdump, if it is not on the PATH")
-      ->type_name("PATH");
+  add_cuobjdump(*migrate, options.cuobjdump);
   migrate->add_flag("--write", options.write, "Change the files, in place of printing a diff");
   migrate->add_flag("--json", options.json, "Write the report as JSON, in place of the diff");
   migrate->footer(

@@ -4,8 +4,8 @@
 #include "src/code/inputs.hpp"
 #include "src/command.hpp"
 #include "src/device_choice.hpp"
+#include "src/io/open_file.hpp"
 #include "src/io/replace_file.hpp"
-#include "src/io/scratch_folder.hpp"
 #include "src/migrate/report.hpp"
 
 namespace cli {

@@ -8,9 +8,8 @@ namespace cli {
 namespace {
 
 namespace lf = launchfit;
+using lf::detail::most_portable_cluster_blocks;
 using lf::detail::text;
-
-constexpr int most_portable_cluster_blocks = 8;
 
 /// ptxas prints the figures even of a kernel that it rejects. The model lets a recent GPU have
 /// larger static arrays, but only code for that one GPU, such as sm_90a, may declare them.

@@ -130,6 +130,12 @@ int audit_report::exit_code() const {
   return all_judged ? exit_fits : exit_bad_usage;
 }
 
+void audit_report::print_notes(std::ostream& out) const {
+  for (const std::string& note : notes) out << "Note: " << printable(note) << '\n';
+  for (const auto& [where, why] : unjudged)
+    out << "Not judged: " << printable(where) << ": " << printable(why) << ".\n";
+}
+
 void audit_report::print(std::ostream& out) const {
   for (const device_findings& gpu : devices) {
     out << printable(launchfit::detail::describe(gpu.device.limits))
@@ -139,9 +145,7 @@ void audit_report::print(std::ostream& out) const {
     for (const std::string& note : gpu.notes) out << "Note: " << printable(note) << '\n';
     out << '\n';
   }
-  for (const std::string& note : notes) out << "Note: " << printable(note) << '\n';
-  for (const auto& [where, why] : unjudged)
-    out << "Not judged: " << printable(where) << ": " << printable(why) << ".\n";
+  print_notes(out);
   for (const device_findings& gpu : devices) out << printable(summary(gpu, from_trace)) << '\n';
 }
 

@@ -36,12 +36,14 @@ struct audit_report {
   std::vector<std::string> notes;
   bool from_trace = false;
   std::map<std::string, std::string> unjudged;  ///< As in the inventory.
-  bool from_source = false;
 
   int exit_code() const;
   void print(std::ostream& out) const;
   void print_sites(std::ostream& out) const;
   void print_json(std::ostream& out) const;
+
+ private:
+  void print_notes(std::ostream& out) const;
 };
 
 }  // namespace cli

@@ -118,9 +118,7 @@ void audit_report::print_sites(std::ostream& out) const {
     }
     for (const std::string& note : gpu.notes) out << "Note: " << printable(note) << '\n';
   }
-  for (const std::string& note : notes) out << "Note: " << printable(note) << '\n';
-  for (const auto& [where, why] : unjudged)
-    out << "Not judged: " << printable(where) << ": " << printable(why) << ".\n";
+  print_notes(out);
   for (const device_findings& gpu : devices) out << printable(summary(gpu)) << '\n';
 }
 

@@ -11,6 +11,7 @@
 #include "src/code/inventory.hpp"
 #include "src/code/ptx.hpp"
 #include "src/io/digits.hpp"
+#include "src/io/open_file.hpp"
 #include "src/io/progress.hpp"
 #include "src/io/strings.hpp"
 

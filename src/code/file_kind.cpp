@@ -9,8 +9,8 @@
 
 #include "src/code/bytes.hpp"
 #include "src/io/filesystem.hpp"
+#include "src/io/open_file.hpp"
 #include "src/io/strings.hpp"
-#include "src/io/subprocess.hpp"
 
 namespace cli {
 namespace {

@@ -10,6 +10,7 @@
 #include "src/code/ptx.hpp"
 #include "src/code/toolkit.hpp"
 #include "src/code/zip_archive.hpp"
+#include "src/io/open_file.hpp"
 #include "src/io/scratch_folder.hpp"
 #include "src/io/strings.hpp"
 #include "src/io/text_stream.hpp"

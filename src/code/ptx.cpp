@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "src/code/toolkit.hpp"
+#include "src/io/open_file.hpp"
 #include "src/io/scratch_folder.hpp"
 #include "src/io/strings.hpp"
 #include "src/io/subprocess.hpp"

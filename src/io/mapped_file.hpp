@@ -7,7 +7,7 @@
 #include <stdexcept>
 
 #include "src/io/filesystem.hpp"
-#include "src/io/subprocess.hpp"
+#include "src/io/open_file.hpp"
 
 namespace cli {
 

@@ -41,12 +41,4 @@ class scratch_folder {
   fs::path path_;
 };
 
-inline void read_whole_file(const fs::path& file, std::string& bytes) {
-  bytes.resize(fs::file_size(file));
-  if (!std::ifstream(file, std::ios::binary)
-           .read(bytes.data(), static_cast<std::streamsize>(bytes.size()))) {
-    throw std::runtime_error("cannot read " + file.string());
-  }
-}
-
 }  // namespace cli

@@ -15,12 +15,6 @@
 
 namespace cli {
 
-file_pointer open_for_reading(const std::string& path) {
-  file_pointer file(std::fopen(path.c_str(), "rbe"));
-  if (!file) throw std::runtime_error(std::strerror(errno));
-  return file;
-}
-
 std::string find_program(const std::string& name, const std::vector<std::string>& folders) {
   const char* const path = std::getenv("PATH");
   std::istringstream entries(path != nullptr ? path : "");

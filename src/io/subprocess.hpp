@@ -3,22 +3,14 @@
 
 #include <sys/types.h>
 
-#include <cstdio>
 #include <functional>
-#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "src/io/open_file.hpp"
+
 namespace cli {
-
-struct close_file {
-  void operator()(std::FILE* file) const { (void)std::fclose(file); }
-};
-using file_pointer = std::unique_ptr<std::FILE, close_file>;
-
-/// Throws the system's reason if it cannot.
-file_pointer open_for_reading(const std::string& path);
 
 /// The first executable of that name on the PATH, then in `folders`; or empty.
 std::string find_program(const std::string& name, const std::vector<std::string>& folders = {});

@@ -11,7 +11,7 @@
 #include <string>
 #include <string_view>
 
-#include "src/io/subprocess.hpp"
+#include "src/io/open_file.hpp"
 
 namespace cli {
 

@@ -7,7 +7,7 @@
 #include <stdexcept>
 
 #include "src/io/json.hpp"
-#include "src/io/scratch_folder.hpp"
+#include "src/io/open_file.hpp"
 #include "src/io/strings.hpp"
 #include "src/io/text_stream.hpp"
 

@@ -3,9 +3,8 @@
 #include <stdexcept>
 
 #include "src/code/inputs.hpp"
+#include "src/io/open_file.hpp"
 #include "src/io/progress.hpp"
-#include "src/io/scratch_folder.hpp"
-#include "src/io/subprocess.hpp"
 #include "src/sites/find_sites.hpp"
 
 namespace cli::sites {
@@ -24,7 +23,7 @@ bool is_header(const fs::path& path) {
 /// The bytes are kept as they are, since they may be written back.
 std::string text_of(const fs::path& path) {
   if (fs::file_size(path) > most_bytes) throw std::runtime_error("it is larger than 16 MiB");
-  open_for_reading(path);
+  open_for_reading(path);  // For the system's reason, if it cannot be read.
   std::string text;
   read_whole_file(path, text);
   if (text.find('\0') != std::string::npos)
