@@ -75,8 +75,8 @@ __global__ void suppression_mask(problem p) {
     const float across = fminf(own.x + own.z, other.x + other.z) - fmaxf(own.x, other.x);
     const float down = fminf(own.y + own.w, other.y + other.w) - fmaxf(own.y, other.y);
     const float both = fmaxf(across, 0) * fmaxf(down, 0);
-    const unsigned bits =
-        __ballot_sync(~0U, both / (own.z * own.w + other.z * other.w - both) > 0.5F);
+    const bool overlaps = both / (own.z * own.w + other.z * other.w - both) > 0.5F;
+    const unsigned bits = __ballot_sync(~0U, overlaps ? 1 : 0);
     if (i % 32 == 0) mask[i / 32] = bits;
   }
 }
