@@ -11,7 +11,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
 
 set(program ${PROJECT_SOURCE_DIR}/examples/minimal/main.cu)
 add_test(NAME "docs: the README's program is the minimal example"
-         COMMAND sh -c "sed -n '/^```cuda$/,/^```$/p' \"$0\" | sed '1d; $d' | diff - \"$1\""
+         COMMAND sh -c "test \"$(sed -n '/^```cuda$/,/^```$/p' \"$0\" | sed '1d; $d')\" = \"$(cat \"$1\")\""
                  ${PROJECT_SOURCE_DIR}/README.md ${program})
 set_tests_properties("docs: the README's program is the minimal example" PROPERTIES LABELS docs)
 

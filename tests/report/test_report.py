@@ -277,3 +277,21 @@ def test_the_manuals_tables_are_those_of_the_committed_results(tmp_path):
     published = ROOT / "docs" / "results"
     assert (tmp_path / "results.md").read_bytes() == (published / "results.md").read_bytes()
     assert {p.name for p in tmp_path.glob("*.svg")} == {p.name for p in published.glob("*.svg")}
+
+
+def test_each_headline_of_the_readme_has_the_figures_of_the_table_that_it_links_to():
+    def numbers_in(text):
+        return re.findall(r"\d+(?:\.\d+)?", re.sub(r"`[^`]*`", "", text))
+
+    results = (ROOT / "docs" / "results" / "results.md").read_text(encoding="utf-8")
+    sections = {
+        text.partition("\n")[0].lower().replace(" ", "-"): numbers_in(text)
+        for text in results.split("\n## ")
+    }
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    headlines = re.findall(r"^- .*results\.md#([\w-]+)\)(.*\n(?:  .*\n)*)", readme, re.MULTILINE)
+    assert headlines
+    for section, headline in headlines:
+        for figure in numbers_in(headline):
+            decimals = len(figure.partition(".")[2])
+            assert figure in {f"{float(each):.{decimals}f}" for each in sections[section]}, headline
