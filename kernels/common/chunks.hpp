@@ -17,7 +17,7 @@ __host__ __device__ inline bool is_aligned(const void* address) {
 
 /// The first `count` of `Width` elements that lie `step` apart, one at a time, with zeros for the
 /// rest.
-template <int Width, class T>
+template <int Width, load_kind How = load_kind::input, class T>
 __device__ bits_of<sizeof(T) * Width> load_elements(const T* from, int count,
                                                     std::int64_t step = 1) {
   bits_of<sizeof(T)> elements[Width];
@@ -25,17 +25,17 @@ __device__ bits_of<sizeof(T) * Width> load_elements(const T* from, int count,
   for (int i = 0; i < Width; ++i) {
     elements[i] = {};
     if (i < count)
-      elements[i] = __ldg(reinterpret_cast<const bits_of<sizeof(T)>*>(from + i * step));
+      elements[i] = load_bits<How>(reinterpret_cast<const bits_of<sizeof(T)>*>(from + i * step));
   }
   bits_of<sizeof(T) * Width> bits;
   memcpy(&bits, elements, sizeof bits);
   return bits;
 }
 
-template <int Width, class T>
+template <int Width, load_kind How = load_kind::input, class T>
 __device__ bits_of<sizeof(T) * Width> load_chunk(const T* from, bool aligned) {
-  return aligned ? __ldg(reinterpret_cast<const bits_of<sizeof(T) * Width>*>(from))
-                 : load_elements<Width>(from, Width);
+  return aligned ? load_bits<How>(reinterpret_cast<const bits_of<sizeof(T) * Width>*>(from))
+                 : load_elements<Width, How>(from, Width);
 }
 
 /// The first `count` of `Width` elements, in one access if that is all of them and they are

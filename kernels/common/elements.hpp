@@ -8,6 +8,7 @@
 #include <type_traits>
 
 #include "kernels/common/element_types.hpp"
+#include "kernels/common/loads.hpp"
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
@@ -51,12 +52,10 @@ struct pack {
   static constexpr int wide_width = Width < pack_width<real_of<T>> ? Width : pack_width<real_of<T>>;
   using wide_bits = bits_of<sizeof(real_of<T>) * wide_width>;
 
-  /// `from` is aligned to the whole pack, and no kernel that is running writes to it.
-  /// What is read only `Once` goes first when the caches need room.
-  template <bool Once = false>
+  /// `from` is aligned to the whole pack, and this kernel does not write to it.
+  template <load_kind How = load_kind::input>
   __device__ static pack load(const T* from) {
-    const auto* const whole = reinterpret_cast<const bits_of<sizeof(T) * Width>*>(from);
-    return widened(Once ? __ldcs(whole) : __ldg(whole));
+    return widened(load_bits<How>(reinterpret_cast<const bits_of<sizeof(T) * Width>*>(from)));
   }
 
   /// Not through the read-only cache, for what this kernel also writes.
@@ -120,9 +119,9 @@ struct pack {
   }
 };
 
-template <class T>
+template <load_kind How = load_kind::input, class T>
 __device__ real_of<T> load_one(const T* from) {
-  return pack<T, 1>::load(from).values[0];
+  return pack<T, 1>::template load<How>(from).values[0];
 }
 
 }  // namespace detail

@@ -57,8 +57,8 @@ class shifting_feed {
       for (int pass = 0; pass < walk::passes; ++pass) {
         const auto* const aligned =
             reinterpret_cast<const uint4*>(opaque(walk_.chunk(pass)) - skip_);
-        if (walk_.reaches(pass)) low_[pass] = __ldg(aligned);
-        if (walk_.reaches(pass) && skip_ != 0) high_[pass] = __ldg(aligned + 1);
+        if (walk_.reaches(pass)) low_[pass] = load_bits(aligned);
+        if (walk_.reaches(pass) && skip_ != 0) high_[pass] = load_bits(aligned + 1);
       }
     } else {
       skip_ = 0;

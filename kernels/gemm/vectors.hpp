@@ -81,10 +81,13 @@ class vector_block {
     if (rows_inside == rows && of_a.aligned && b_has_runs) {
 #pragma unroll patches_at_once
       for (; k + depth <= length; k += step, a += a_step, b += step) {
-        add_patch([&](int line) { return pack<T, width>::template load<true>(a + line * of_a.ld); },
-                  [&](int vector, int from) {
-                    return b_run::load(b + min(vector, vectors - 1) * of_b.ld + from);
-                  });
+        add_patch(
+            [&](int line) {
+              return pack<T, width>::template load<load_kind::once>(a + line * of_a.ld);
+            },
+            [&](int vector, int from) {
+              return b_run::load(b + min(vector, vectors - 1) * of_b.ld + from);
+            });
       }
     }
 

@@ -72,7 +72,8 @@ class staged_reader {
     for (int row = 0; row < Rows; ++row) {
 #pragma unroll
       for (int k = 0; k < packs; ++k) {
-        const auto part = pack<T, Width>::load(job_.source.down(sources_[k], walk[row]));
+        const auto part = pack<T, Width>::template load<load_kind::read_only>(
+            job_.source.down(sources_[k], walk[row]));
 #pragma unroll
         for (int i = 0; i < Width; ++i) rows[row].values[k * Width + i] = part.values[i];
       }

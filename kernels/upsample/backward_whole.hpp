@@ -44,7 +44,7 @@ class whole_scale_windows {
       const T* const from = job_.source.down(source_, walk[row]);
 #pragma unroll
       for (int first = 0; first < whole_scale_columns; first += width) {
-        const auto part = pack<T, width>::load(from + first);
+        const auto part = pack<T, width>::template load<load_kind::read_only>(from + first);
 #pragma unroll
         for (int i = 0; i < width; ++i) rows[row].values[first + i] = part.values[i];
       }

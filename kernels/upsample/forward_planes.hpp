@@ -47,8 +47,10 @@ __global__ void __launch_bounds__(128, resident_blocks<T>)
   const int source_bytes = job.source_area * group_bytes;
 
   const auto blend = [&](const T* row, int group) {
-    return fma(across.weight, load_one(step_from(row + across.high, group, source_bytes)),
-               (1 - across.weight) * load_one(step_from(row + across.low, group, source_bytes)));
+    return fma(across.weight,
+               load_one<load_kind::read_only>(step_from(row + across.high, group, source_bytes)),
+               (1 - across.weight) * load_one<load_kind::read_only>(
+                                         step_from(row + across.low, group, source_bytes)));
   };
 #pragma unroll 1
   for (int group = 4; group < groups; ++group) {

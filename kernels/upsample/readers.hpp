@@ -38,8 +38,9 @@ class gathering_reader {
     pack<T, Width> blended;
 #pragma unroll
     for (int i = 0; i < Width; ++i) {
-      const real_of<T> left = load_one(i == 0 ? row : step_from(row, low_[i]));
-      const real_of<T> right = load_one(step_from(row, high_[i]));
+      const real_of<T> left =
+          load_one<load_kind::read_only>(i == 0 ? row : step_from(row, low_[i]));
+      const real_of<T> right = load_one<load_kind::read_only>(step_from(row, high_[i]));
       blended.values[i] = fma(weight_[i], right, (1 - weight_[i]) * left);
     }
     return blended;
@@ -66,9 +67,9 @@ struct whole_scale {
     }
 
     __device__ pack<T, Width> blend(const T* row) const {
-      const pack<T, inputs> own = pack<T, inputs>::load(row);
-      const real_of<T> before = load_one(step_from(row, before_));
-      const real_of<T> after = load_one(step_from(row, after_));
+      const pack<T, inputs> own = pack<T, inputs>::template load<load_kind::read_only>(row);
+      const real_of<T> before = load_one<load_kind::read_only>(step_from(row, before_));
+      const real_of<T> after = load_one<load_kind::read_only>(step_from(row, after_));
       pack<T, Width> blended;
 #pragma unroll
       for (int i = 0; i < Width; ++i) {
@@ -101,8 +102,10 @@ class packed_reader {
   }
 
   __device__ pack<T, Width> blend(const T* row) const {
-    pack<T, Width> blended = pack<T, Width>::load(row).scaled(1 - weight_);
-    blended.add(weight_, pack<T, Width>::load(step_from(row, high_)));
+    pack<T, Width> blended =
+        pack<T, Width>::template load<load_kind::read_only>(row).scaled(1 - weight_);
+    blended.add(weight_,
+                pack<T, Width>::template load<load_kind::read_only>(step_from(row, high_)));
     return blended;
   }
 

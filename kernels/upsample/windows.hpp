@@ -62,7 +62,8 @@ class column_window {
 #pragma unroll
         for (int row = 0; row < Rows; ++row) {
           if (tap == 0 || centre + static_cast<real>(tap * step) < end_)
-            loaded[tap][row] = load_chunk<Width>(job_.source.down(top, walk[row]), true);
+            loaded[tap][row] =
+                load_chunk<Width, load_kind::read_only>(job_.source.down(top, walk[row]), true);
         }
         top = step_from(top, job_.source.column_stride, step * static_cast<int>(sizeof(T)));
       }
@@ -156,7 +157,7 @@ class narrow_windows {
         for (int tap = 0; tap < 2; ++tap) {
           // A weight of 0 would not keep an infinity from outside the window out of the sum.
           real& sum = sums[row].values[i];
-          const real value = load_one(step_from(origin, offsets_[i][tap]));
+          const real value = load_one<load_kind::read_only>(step_from(origin, offsets_[i][tap]));
           sum = weights_[i][tap] > 0 ? fma(weights_[i][tap], value, sum) : sum;
         }
       }
