@@ -9,6 +9,7 @@
 #include <launchfit/runtime/code_place.hpp>
 #include <launchfit/runtime/device_cache.hpp>
 #include <launchfit/runtime/probes.hpp>
+#include <launchfit/runtime/unloading.hpp>
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
@@ -36,6 +37,7 @@ struct kernel_facts {
   bool learns = false;   ///< LAUNCHFIT_LEARN
   bool has_symbol = false;
   bool grid_counts_clusters = false;
+  bool may_be_unloaded = false;
   /// The most dynamic shared bytes that the driver can be made to accept, whatever is emulated.
   int shared_ceiling = 0;
   kernel_calls calls = calls_of<runtime_calls>();
@@ -54,6 +56,8 @@ struct kernel_entry : kernel_facts {
   kernel_entry* next = nullptr;
   /// The dynamic shared bytes that the driver is known to accept.
   std::atomic<int> shared_allowed;
+  /// For one that may be unloaded, the count of unloads at which it was last read.
+  std::atomic<std::uint64_t> unloads{0};
   std::string name;
 };
 
@@ -174,6 +178,27 @@ inline append_only_table<kernel_entry, 12>& kernel_cache() {
   return cache;
 }
 
+inline bool is_same_kernel(const kernel_entry& a, const kernel_entry& b) {
+  const kernel_resources& x = a.fit.kernel;
+  const kernel_resources& y = b.fit.kernel;
+  return a.name == b.name && a.fit.max_threads == b.fit.max_threads &&
+         a.fit.needs_cluster == b.fit.needs_cluster && x.registers == y.registers &&
+         x.static_shared == y.static_shared && x.stack_bytes == y.stack_bytes &&
+         x.max_threads == y.max_threads && x.compiled_sm == y.compiled_sm &&
+         x.cluster == y.cluster && x.max_cluster_blocks == y.max_cluster_blocks &&
+         x.required_block == y.required_block;
+}
+
+/// Takes an entry from `new`. A kernel that was loaded in another's place supersedes that one.
+LAUNCHFIT_COLD inline kernel_entry* keep(kernel_entry* fresh) {
+  kernel_entry* const earlier = kernel_cache().find(fresh->key);
+  if (earlier == nullptr || !is_same_kernel(*earlier, *fresh))
+    return kernel_cache().insert(fresh, earlier != nullptr);
+  if (fresh->may_be_unloaded) earlier->shared_allowed = fresh->shared_allowed.load();
+  delete fresh;
+  return earlier;
+}
+
 /// Returns the kernel's entry, or null with `failure` set.
 LAUNCHFIT_COLD inline kernel_entry* add_kernel(const kernel_key& key, const kernel_calls& calls,
                                                const kernel_report& report, const char* given_name,
@@ -203,7 +228,8 @@ LAUNCHFIT_COLD inline kernel_entry* add_kernel(const kernel_key& key, const kern
   // A checked launch waits, and so its time says little.
   facts.learns = environment().learn && !facts.checked;
   facts.tuned = facts.learns || !environment().tuning_file.empty();
-  return kernel_cache().insert(
+  facts.may_be_unloaded = !facts.is_loaded() && may_be_unloaded(key.kernel);
+  return keep(
       new kernel_entry(facts, std::move(name), report.attributes.maxDynamicSharedSizeBytes));
 }
 
@@ -239,8 +265,11 @@ LAUNCHFIT_COLD inline kernel_entry* add_compiled_kernel(kernel_key key, const ch
     failure = null_kernel();
     return nullptr;
   }
-  return add_kernel(key, calls_of<runtime_calls>(), read_compiled_kernel(key.kernel), given_name,
-                    failure);
+  const std::uint64_t unloads = count_unloads();
+  kernel_entry* const entry = add_kernel(key, calls_of<runtime_calls>(),
+                                         read_compiled_kernel(key.kernel), given_name, failure);
+  if (entry != nullptr) entry->unloads = unloads;
+  return entry;
 }
 
 struct kernel_finder {
@@ -259,7 +288,9 @@ inline kernel_entry* find_kernel(any_kernel kernel, const char* given_name, stat
     return nullptr;
   }
   kernel_entry* const cached = kernel_cache().find(key);
-  return cached != nullptr ? cached : add_compiled_kernel(key, given_name, failure);
+  const bool is_current = cached != nullptr && (LAUNCHFIT_USUALLY(!cached->may_be_unloaded) ||
+                                                cached->unloads == count_unloads());
+  return is_current ? cached : add_compiled_kernel(key, given_name, failure);
 }
 
 LAUNCHFIT_END_RUNTIME
