@@ -46,6 +46,13 @@ __global__ void reads_thread_alone(unsigned* out, int /*n*/) {
 constexpr int items = 30000;
 constexpr int room = 1 << 18;
 
+__global__ void through_shared_memory(unsigned* out) {
+  __shared__ unsigned tile[256];
+  tile[threadIdx.x] = threadIdx.x;
+  __syncthreads();
+  out[threadIdx.x] = tile[255 - threadIdx.x];
+}
+
 void check_same_bits(void (*kernel)(unsigned*, int), dim3 grid, dim3 block,
                      lf::axes along = lf::axis::x) {
   const device_buffer<unsigned> original(room);
@@ -55,7 +62,9 @@ void check_same_bits(void (*kernel)(unsigned*, int), dim3 grid, dim3 block,
   REQUIRE_FALSE(all_equal(expected, 0U));
 
   const lf::work work = lf::split(grid, block, along);
-  for (const lf::work& narrowed : {work, work.max_block(200), work.max_block(40)}) {
+  CHECK(lf::plan(kernel, work).block == lf::dims{block.x, block.y});
+  for (const lf::work& narrowed :
+       {work.max_block(block.x * block.y - 1), work.max_block(200), work.max_block(40)}) {
     const device_buffer<unsigned> split(room);
     CHECK(lf::plan(kernel, narrowed).block.count() < block.x * block.y);
     lf::launch(kernel, narrowed, nullptr, split.data(), items);
@@ -105,6 +114,13 @@ TEST_CASE("verify catches a kernel that cannot be split") {
   check_refused(lf::try_verify(reads_thread_alone, lf::split(8, 1024),
                                {lf::buffer(out.data(), 8192)}, nullptr, out.data(), 0),
                 lf::reason::wrong_work, {"blocks of 1024", "exact()"});
+}
+
+TEST_CASE("a kernel with shared memory is refused as a split") {
+  NEED_GPU();
+  const device_buffer<unsigned> out(room);
+  check_refused(lf::try_launch(through_shared_memory, lf::split(8, 256), nullptr, out.data()),
+                lf::reason::invalid_work, {"1024 bytes of shared memory", "exact()"});
 }
 
 TEST_CASE("tune times every split") {

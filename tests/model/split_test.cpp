@@ -61,21 +61,34 @@ TEST_CASE("a 1024-thread launch that fails on a Nano runs there as the same thre
   CHECK(plan.grid == lf::dims{80});
 }
 
-TEST_CASE("a moderate block is cut only for more resident threads, or in a short launch") {
+TEST_CASE("a split keeps its own block wherever that fits") {
   const auto threads = [](const lf::work& work, int registers) {
     return planned("h100", work, kernel_with(registers)).block.x;
   };
-  CHECK(threads(lf::split(4096, 512), 40) == 512);
-  CHECK(threads(lf::split(4096, 384), 40) == 384);
-  CHECK(threads(lf::split(4096, 512), 48) == 128);
-  CHECK(threads(lf::split(1056, 512), 40) == 512);
-  CHECK(threads(lf::split(1055, 512), 40) == 128);
-  CHECK(threads(lf::split(16, 512), 40) == 64);
+  for (const int blocks : {1, 16, 4096}) {
+    CHECK(threads(lf::split(blocks, 1024), 64) == 1024);
+    CHECK(threads(lf::split(blocks, 384), 128) == 384);
+    CHECK(threads(lf::split(blocks, 1000), 16) == 1000);
+  }
+  CHECK(threads(lf::split(4096, 1024), 65) == 64);
   CHECK(threads(lf::split(4096, 512).max_block(256), 40) == 128);
 }
 
+TEST_CASE("a split refuses a kernel with shared memory, though its block fits") {
+  lf::kernel_resources kernel = kernel_with(16);
+  kernel.static_shared = 4;
+  for (const lf::work& work : {lf::split(8, 64), lf::split(8, {32, 2}, all_axes)})
+    check_refused(plan_on("h100", work, kernel), lf::reason::invalid_work,
+                  {"4 bytes of shared memory"});
+}
+
+TEST_CASE("a split leaves a block with dynamic shared memory whole") {
+  check_refused(plan_on("jetson-nano", lf::split(10, 1024).shared(16), kernel_with(40)),
+                lf::reason::registers, {"leaves a block with shared memory whole"});
+}
+
 TEST_CASE("by default only x is split, and a batch in z stays as it is") {
-  const lf::launch_plan plan = planned("h100", lf::split({70, 90, 5}, {64, 16}), kernel_with(40));
+  const lf::launch_plan plan = planned("h100", lf::split({70, 90, 5}, {64, 16}), kernel_with(72));
   CHECK(plan.block == lf::dims{32, 16});
   CHECK(plan.grid == lf::dims{140, 90, 5});
 
@@ -87,7 +100,8 @@ TEST_CASE("by default only x is split, and a batch in z stays as it is") {
 
 TEST_CASE("a split keeps its grid within the limits") {
   CHECK(planned("h100", lf::split(INT32_MAX, 1024)).block == lf::dims{1024});
-  CHECK(planned("h100", lf::split({1, 30000}, {32, 32}, lf::axis::y)).block == lf::dims{32, 16});
+  CHECK(planned("h100", lf::split({1, 30000}, {32, 32}, lf::axis::y), kernel_with(72)).block ==
+        lf::dims{32, 16});
   check_refused(
       plan_on("jetson-nano", lf::split({1, 60000}, {32, 32}, lf::axis::y), kernel_with(40)),
       lf::reason::grid_size, {"split so far", "120000"});
@@ -147,6 +161,7 @@ TEST_CASE("a split has the original's threads and warps, and is refused only if 
     REQUIRE(plan.ok() == !fitting.empty());
     refused += plan.ok() ? 0 : 1;
     if (!plan.ok()) continue;
+    REQUIRE((plan->block == block) == (std::count(fitting.begin(), fitting.end(), block) == 1));
     smaller += plan->block == block ? 0 : 1;
     REQUIRE(std::count(fitting.begin(), fitting.end(), plan->block) == 1);
     REQUIRE(plan->grid == lf::detail::narrow(grid_for(plan->block)));

@@ -80,7 +80,7 @@ class launch_source {
   random_launch next(const lf::detail::kernel_fit& fit) {
     random_launch made;
     made.has_original = !one_in(3);
-    made.is_split = made.has_original && one_in(2);
+    made.is_split = made.has_original && one_in(2) && fit.kernel.static_shared == 0;
     const bool as_required = fit.kernel.required_block.x != 0 && !one_in(3);
     lf::detail::launch_config& config = made.config;
     config = {grid(), as_required ? fit.kernel.required_block : block(),

@@ -299,9 +299,10 @@ LAUNCHFIT_NODISCARD work blocks(const Dims& grid) {
   return blocks(grid.x, grid.y, grid.z);
 }
 
-/// The very threads of `<<<grid, block>>>`, in blocks that may be smaller along those axes. The
-/// kernel must see its place there only as `blockIdx * blockDim + threadIdx`, and the total only as
-/// `blockDim * gridDim`. Each warp keeps its threads.
+/// The launch `<<<grid, block>>>` where that fits, and otherwise its very threads in blocks that
+/// are smaller along those axes. The kernel must see its place there only as `blockIdx * blockDim +
+/// threadIdx`, and the total only as `blockDim * gridDim`. Each warp keeps its threads. A kernel
+/// with static shared memory is refused.
 LAUNCHFIT_NODISCARD inline work split(const extents& grid, const extents& block,
                                       axes along = axis::x) {
   return detail::work_access::split(grid, block, along);

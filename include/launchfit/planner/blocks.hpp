@@ -14,10 +14,10 @@ inline dims original_block(const kernel_fit& fit, const launch_request& request)
   return required.x != 0 && request.original == dims{} ? required : request.original;
 }
 
-/// None in a cluster, since splitting would change which threads share one.
+/// None in a cluster or with shared memory, since splitting would change which threads share them.
 inline axes splitting_axes(const kernel_fit& fit, const launch_request& request) {
   const dims cluster = request.modes.has_cluster() ? request.modes.cluster : fit.kernel.cluster;
-  return cluster.count() > 1 ? axes() : request.split_axes;
+  return cluster.count() > 1 || request.shared_bytes != 0 ? axes() : request.split_axes;
 }
 
 /// Whether `block` tiles `original` and leaves every warp its threads. Warps are cut from a block

@@ -155,6 +155,8 @@ LAUNCHFIT_NOINLINE inline decision choose_in_full(const kernel_fit& fit,
 template <int Rank>
 decision choose_plainly(const kernel_fit& fit, const launch_request& request,
                         const tuned_choice* tuned) {
+  if (Rank == 3 && fit.kernel.static_shared != 0)
+    return {{obstacle::split_with_shared}, {0, 0, 0}, {}};
   launch_request plain;
   plain.kind = Rank == 3                          ? work_kind::split
                : request.kind == work_kind::cover ? work_kind::cover

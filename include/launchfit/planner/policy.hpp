@@ -107,18 +107,6 @@ struct thread_range {
   int clamp(int threads) const { return larger(fewest, smaller(most, threads)); }
 };
 
-/// Whether a split keeps its own block of up to 512, in the place of `threads`. Neighbours in that
-/// block may share lines of the cache, so it is cut only if an SM then holds more threads, or if
-/// the launch is so short that a few late blocks would set its time.
-inline bool keeps_own_block(const kernel_fit& fit, const launch_request& request, int threads,
-                            int most) {
-  const std::int64_t count = fixed_threads(request.original);
-  if (count <= threads || count > smaller(most, 512) || fit.kernel.registers > 64) return false;
-  const auto own = static_cast<int>(count);
-  return capped_volume(request) >= 2 * threads_to_fill(fit.gpu) &&
-         own * fit.resident_blocks(own, 0) >= threads * fit.resident_blocks(threads, 0);
-}
-
 /// Rule 1, for work that has a thread for each item: the more registers, the smaller the block. A
 /// large block holds its resources until its slowest warp ends, which shows in heavy kernels. Small
 /// ones show in the lightest, since a GPU starts blocks at a rate that does not grow with its SMs.
@@ -133,8 +121,6 @@ inline int threads_for_items(const kernel_fit& fit, const launch_request& reques
   // A tile, or anything else that a block shares, needs more threads than a heavy kernel would get.
   const bool is_heavy = registers > 64 && is_1d && !uses_shared(fit, request);
   int threads = range.clamp(is_light ? 512 : is_heavy ? 64 : registers <= 32 ? 256 : 128);
-  if (is_split && keeps_own_block(fit, request, threads, range.most))
-    return static_cast<int>(fixed_threads(request.original));
 
   // Few items go in smaller blocks, until half the SMs have one.
   const std::int64_t items = capped_volume(request);
@@ -181,6 +167,12 @@ inline int grow_for_shared(const kernel_fit& fit, const launch_request& request,
 }
 
 inline extents preferred_block(const kernel_fit& fit, const launch_request& request) {
+  // A launch that fits as it was written stays the very same launch.
+  if (request.kind == work_kind::split &&
+      fixed_threads(request.original) <=
+          smaller<std::int64_t>(request.max_threads, fit.max_threads))
+    return halve_block(request, most_threads_per_block);
+
   const int most = floor_power_of_two(
       static_cast<int>(smaller<std::int64_t>(request.max_threads, fit.max_threads)));
   const int fewest = ceil_power_of_two(larger<std::int64_t>(request.min_threads, warp_size), most);

@@ -31,6 +31,7 @@ class refusal_writer {
     switch (kind_) {
       case obstacle::none: break;
       case obstacle::mistake: return mistake();
+      case obstacle::split_with_shared: return split_with_shared();
       case obstacle::architecture: return architecture();
       case obstacle::stack: return stack();
       case obstacle::missing_mode: return mode();
@@ -70,9 +71,10 @@ class refusal_writer {
 
   LAUNCHFIT_COLD std::string use_fewer_threads() const {
     if (fit_.max_threads == 0) return text({"No block of this kernel fits"});
-    return text(
-        {"Use at most ", fit_.max_threads, " threads",
-         request_.kind == work_kind::split ? " (this is as small as its split() gets)" : ""});
+    return text({"Use at most ", fit_.max_threads, " threads",
+                 request_.kind != work_kind::split ? ""
+                 : request_.shared_bytes != 0 ? " (split() leaves a block with shared memory whole)"
+                                              : " (this is as small as its split() gets)"});
   }
 
   LAUNCHFIT_COLD std::string caller_range() const {
@@ -88,6 +90,13 @@ class refusal_writer {
     if (slot != std::string::npos) problem.replace(slot, 1, text({request_.mistaken_value}));
     return {reason::invalid_work,
             text({kernel_name(fit_, request_), " cannot launch this work: ", problem})};
+  }
+
+  LAUNCHFIT_COLD status split_with_shared() const {
+    return refuse(reason::invalid_work, {" as a split()"},
+                  {"it has ", fit_.kernel.static_shared,
+                   " bytes of shared memory, so a block's threads work together."},
+                  {"Use exact(), or blocks() if it is right at any block size."});
   }
 
   LAUNCHFIT_COLD status architecture() const {
@@ -177,7 +186,7 @@ class refusal_writer {
         fit_.kernel.required_block.x != 0 ? reason::required_block : reason::invalid_work,
         {"that is no split of ", request_.original, " threads."},
         {"A split divides the block along the axes given to split(), keeps warps "
-         "whole, and leaves blocks in clusters as they are."});
+         "whole, and leaves blocks in clusters or with shared memory as they are."});
   }
 
   LAUNCHFIT_COLD status no_permitted_block() const {

@@ -17,6 +17,7 @@ struct obstacle {
   enum kind_type {
     none,
     mistake,
+    split_with_shared,
     architecture,
     stack,
     missing_mode,
@@ -62,6 +63,8 @@ inline const char* kernel_name(const kernel_fit& fit, const launch_request& requ
 /// What stops the work whatever its shape.
 inline obstacle check_request(const kernel_fit& fit, const launch_request& request) {
   if (request.mistake != nullptr) return {obstacle::mistake};
+  if (request.kind == work_kind::split && fit.kernel.static_shared != 0)
+    return {obstacle::split_with_shared};
   const int compiled_sm = fit.kernel.compiled_sm;
   if (request.required_sm > fit.gpu.sm || (compiled_sm != 0 && request.required_sm > compiled_sm)) {
     return {obstacle::architecture};
