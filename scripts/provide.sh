@@ -6,7 +6,7 @@ downloads=${LAUNCHFIT_DOWNLOADS:-$root/scripts/downloads.txt}
 own=$build/dependencies
 export PATH=$own/cmake/bin:$PATH
 # In the order in which they can be built.
-command_libraries=(CLI11 nlohmann_json ZLIB libzip libcsv)
+command_libraries=(CLI11 nlohmann_json ZLIB libzip libcsv liblz4 libzstd)
 # The command builds without these, and then cannot read sources.
 parser_libraries=(libtree-sitter libtree-sitter-cuda)
 for need in Catch2 benchmark "${command_libraries[@]}" "${parser_libraries[@]}"; do
@@ -18,6 +18,7 @@ for manager in apt-get dnf pacman none; do has_command "$manager" && break; done
 # fact NEED COLUMN
 fact() { awk -v need="$1" -v column="$2" '$1 == need { print $column }' "$root/cmake/dependencies.txt"; }
 least_version() { fact "$1" 2; }
+at_least() { least_version "$1" | sed '/^0$/d; s/.*/ & or later/'; }
 package_of() {
   case $manager in
     dnf) fact "$1" 4 ;;
@@ -29,11 +30,21 @@ package_of() {
 # is_new_enough NEED VERSION
 is_new_enough() { [ -n "$2" ] && printf '%s\n' "$(least_version "$1")" "$2" | sort --version-sort --check=quiet; }
 
+# The major version of each nvdisasm that is ours or the toolkit's.
+nvdisasm_versions() {
+  local program
+  for program in "$own"/nvdisasm-*/bin/nvdisasm {"${CUDA_HOME:-}",/usr/local/cuda*}/bin/nvdisasm nvdisasm; do
+    { "$program" --version 2>/dev/null || true; } | sed -n 's/.*release \([0-9]*\).*/\1/p'
+  done
+}
+
 is_present() {
   case $1 in
     compiler) has_command "${CXX:-c++}" ;;
     make) has_command make || has_command ninja ;;
     cmake) is_new_enough cmake "$(cmake --version 2>/dev/null | awk 'NR == 1 { print $3 }')" ;;
+    nvdisasm-12) [[ $(nvdisasm_versions) =~ 9|1[0-2] ]] ;;
+    nvdisasm-13) [[ $(nvdisasm_versions) =~ 1[3-9] ]] ;;
     Catch2 | benchmark | CLI11 | nlohmann_json | ZLIB | lib* | PNG | JPEG)
       # Only CMake knows where it will look.
       mkdir -p "$own"
@@ -127,8 +138,13 @@ fetch_archive() {
 install_archive() {
   local work=$own/$1.work result=$own/$1.work/source
   rm -rf "$work" && mkdir -p "$work/source"
-  tar -xf "$archive" -C "$work/source" --strip-components=1 || return
-  if [ "$1" != cmake ]; then
+  if [[ $archive == *.conda ]]; then
+    # A zip archive around a zstd one. CMake reads both.
+    (cd "$work" && cmake -E tar xf "$archive" && cd source && cmake -E tar xf ../pkg-*) || return
+  else
+    tar -xf "$archive" -C "$work/source" --strip-components=1 || return
+  fi
+  if [[ $1 != cmake && $1 != nvdisasm-* ]]; then
     result=$work/installed
     [ -e "$work/source/CMakeLists.txt" ] || cp "$root/scripts/recipes/$1.cmake" "$work/source/CMakeLists.txt"
     # shellcheck disable=SC2086
@@ -146,10 +162,9 @@ install_archive() {
 
 # Says how a person can get each of these.
 explain_missing() {
-  local need least
+  local need
   for need in "$@"; do
-    least=$(least_version "$need" | sed '/^0$/d; s/.*/ & or later/')
-    echo "Could not get $need$least."
+    echo "Could not get $need$(at_least "$need")."
     if is_offered "$need" || { [ "$manager" != none ] && ! find_download "$need"; }; then
       echo "  Run: sudo $(install_command) $(package_of "$need")"
     elif [ "$manager" = none ] && [ "$(package_of "$need")" != - ]; then
@@ -170,7 +185,7 @@ provide() {
   for need in $missing; do
     if can_install && is_offered "$need"; then install_package "$(package_of "$need")" || true; fi
     if ! is_present "$need" && find_download "$need"; then
-      echo "The system has no $need $(least_version "$need") or later, so it comes as a pinned download."
+      echo "The system has no $need$(at_least "$need"), so it comes as a pinned download."
       { fetch_archive && install_archive "$need"; } || true
     fi
   done
@@ -189,6 +204,14 @@ provide_tools() {
     explain_missing "$@" 2>&1 | sed 's/^Could not get //' >&2
   fi
   return 1
+}
+
+# Version 12 reads the code of GPUs before sm_75, and 13 that of the newest. There is no download for
+# aarch64, where the one that came with the toolkit reads the machine's own code.
+provide_nvdisasm() {
+  local checksum address build_options archive
+  if find_download nvdisasm-12; then provide nvdisasm-12 nvdisasm-13 || true; fi
+  [ -n "$(nvdisasm_versions)" ] || echo "Going on without nvdisasm, which CUDA's toolkit has. Only PTX can then be split."
 }
 
 # The CMake option that builds a part only if its needs are present, so that no script stops for
