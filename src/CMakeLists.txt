@@ -1,4 +1,4 @@
-foreach(package nlohmann_json CLI11 ZLIB libzip libcsv)
+foreach(package nlohmann_json CLI11 ZLIB libzip libcsv liblz4 libzstd)
   launchfit_require(${package} LAUNCHFIT_BUILD_CLI)
 endforeach()
 find_package(Threads REQUIRED)
@@ -7,30 +7,36 @@ find_package(Threads REQUIRED)
 add_library(launchfit_command STATIC
   audit_command.cpp board_names.cpp command.cpp device_choice.cpp device_file.cpp device_query.cpp
   devices_command.cpp live_gpus.cpp migrate_command.cpp plan_command.cpp run_command.cpp
-  analysis/algebra.cpp analysis/engine.cpp analysis/judge_code.cpp analysis/ptx_reader.cpp
-  analysis/ptx_syntax.cpp analysis/sass_instruction.cpp analysis/sass_integers.cpp
-  analysis/sass_reader.cpp analysis/thread_state.cpp
+  analysis/algebra.cpp analysis/disassembler.cpp analysis/engine.cpp analysis/judge_code.cpp analysis/ptx_reader.cpp
+  analysis/flow_graph.cpp analysis/jump_tables.cpp analysis/ptx_syntax.cpp analysis/retry_loop.cpp analysis/sass_flow.cpp
+  analysis/sass_forms.cpp analysis/waiting.cpp analysis/sass_instruction.cpp analysis/sass_integers.cpp
+  analysis/sass_reader.cpp analysis/split_judge.cpp analysis/thread_state.cpp analysis/verdict_cache.cpp
   audit/baseline.cpp audit/judge_kernels.cpp audit/judge_launches.cpp audit/judge_sites.cpp
   audit/report.cpp audit/report_json.cpp audit/report_sites.cpp audit/splitting.cpp audit/verdict.cpp
-  code/binary.cpp code/cubin.cpp code/cuobjdump.cpp code/file_kind.cpp code/inputs.cpp
+  code/binary.cpp code/containers.cpp code/cubin.cpp code/cubin_excerpt.cpp code/fatbin.cpp
+  code/file_kind.cpp code/inputs.cpp
   code/nsight_csv.cpp code/profiler_trace.cpp code/ptx.cpp code/ptxas_log.cpp code/trace.cpp
-  code/zip_archive.cpp
-  io/json.cpp io/subprocess.cpp io/text_stream.cpp
+  code/toolkit.cpp code/unpacker.cpp code/zip_archive.cpp
+  io/json.cpp io/replace_file.cpp io/subprocess.cpp io/text_stream.cpp
   migrate/decide.cpp migrate/edits.cpp migrate/kernel_call.cpp
   migrate/report.cpp migrate/rewrite.cpp
-  run/child.cpp run/loaded_code.cpp run/recording.cpp run/server.cpp run/verdict_cache.cpp
+  run/process.cpp run/recording.cpp run/server.cpp run/source_lines.cpp
   sites/argument_types.cpp sites/compile_flags.cpp sites/declarations.cpp sites/evaluator.cpp sites/find_sites.cpp
+  sites/blanking.cpp sites/device_code.cpp sites/includers.cpp sites/split_proof.cpp
   sites/instantiations.cpp sites/launch_work.cpp sites/names.cpp sites/parser.cpp sites/source_file.cpp
   sites/source_tree.cpp sites/unit.cpp sites/variables.cpp)
 target_include_directories(launchfit_command PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(launchfit_command SYSTEM PRIVATE ${CLI11_INCLUDE_DIR} ${libcsv_INCLUDE_DIR})
-target_include_directories(launchfit_command SYSTEM PUBLIC ${libzip_INCLUDE_DIR})
+target_include_directories(launchfit_command SYSTEM PUBLIC ${libzip_INCLUDE_DIR} ${liblz4_INCLUDE_DIR}
+                           ${libzstd_INCLUDE_DIR})
 target_link_libraries(launchfit_command PUBLIC launchfit::launchfit nlohmann_json::nlohmann_json
-                      ${libcsv_LIBRARY} ${libzip_LIBRARY} ZLIB::ZLIB Threads::Threads)
+                      ${libcsv_LIBRARY} ${libzip_LIBRARY} ${liblz4_LIBRARY} ${libzstd_LIBRARY}
+                      ZLIB::ZLIB Threads::Threads)
 launchfit_configure(launchfit_command 17)
 target_compile_options(launchfit_command PUBLIC -Wno-missing-field-initializers)
-file(RELATIVE_PATH preload_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/launchfit)
-set_source_files_properties(run_command.cpp PROPERTIES COMPILE_DEFINITIONS LAUNCHFIT_PRELOAD_FOLDER="${preload_folder}")
+file(RELATIVE_PATH private_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/launchfit)
+set_source_files_properties(run_command.cpp code/toolkit.cpp PROPERTIES
+                            COMPILE_DEFINITIONS LAUNCHFIT_PRIVATE_FOLDER="${private_folder}")
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 9)
   target_link_libraries(launchfit_command PRIVATE stdc++fs)
 endif()

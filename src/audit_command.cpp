@@ -7,6 +7,7 @@
 #include "src/audit/report.hpp"
 #include "src/audit/splitting.hpp"
 #include "src/code/inputs.hpp"
+#include "src/code/namesakes.hpp"
 #include "src/command.hpp"
 #include "src/device_choice.hpp"
 
@@ -14,10 +15,11 @@ namespace cli {
 namespace {
 
 inventory read_files(const audit_options& options, const std::vector<named_device>& devices) {
-  reading_options reading{options.cuobjdump, {}};
+  reading_options reading{toolkit(options.toolkit), {}};
   for (const named_device& device : devices) reading.gpu_sms.insert(device.limits.sm);
   inventory code = read_inputs(options.files, reading);
   if (options.trace.empty()) require_kernels(code);
+  if (!options.sources.paths.empty()) keep_namesakes_apart(code);
   return code;
 }
 
@@ -27,7 +29,7 @@ void add_sites(const audit_options& options, const std::vector<named_device>& de
   const sites::site_list found(sources);
   if (found.all().empty() && sources.unread().empty())
     throw std::runtime_error("No kernel is launched in " + options.sources.paths[0] + ".");
-  site_judge judge(code, options.is_block_given ? options.block : std::nullopt,
+  site_judge judge(code, sources, options.is_block_given ? options.block : std::nullopt,
                    options.shared_bytes);
   for (const named_device& device : devices)
     report.devices.push_back(judge.all_of(found.all(), device, kernels));
@@ -87,7 +89,9 @@ int run_audit(const audit_options& options, std::ostream& out) {
                                                  : judge_kernels(device, code, question));
     }
   }
+  split_judge splitting{toolkit(options.toolkit)};
   for (device_findings& gpu : report.devices) {
+    check_written_splits(splitting, code, gpu);
     if (earlier) earlier->mark_known(gpu);
   }
   const device_findings& first = report.devices.front();
@@ -98,7 +102,7 @@ int run_audit(const audit_options& options, std::ostream& out) {
                                  : "No kernel's name holds \"" + options.filter + "\".");
   }
 
-  judge_splitting(options, code, report);
+  judge_splitting(splitting, options.split, code, report);
 
   if (options.json) {
     report.print_json(out);

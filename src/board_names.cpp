@@ -27,10 +27,30 @@ constexpr relative relatives[] = {
 
 /// By the name's telling words.
 constexpr std::pair<const char*, const char*> aliases[] = {
-    {"tegrax1", "jetson-nano"},   {"tegrax2", "jetson-tx2"},        {"quill", "jetson-tx2"},
-    {"tx2nx", "jetson-tx2"},      {"tx2i", "jetson-tx2"},           {"xavier", "jetson-xavier-nx"},
-    {"agx", "jetson-agx-xavier"}, {"orin", "jetson-orin-nano-4gb"}, {"agxthor", "jetson-thor"},
-    {"gb10", "dgx-spark"},
+    {"tegrax1", "jetson-nano"},    {"tegrax2", "jetson-tx2"},
+    {"quill", "jetson-tx2"},       {"tx2nx", "jetson-tx2"},
+    {"tx2i", "jetson-tx2"},        {"xavier", "jetson-xavier-nx"},
+    {"agx", "jetson-agx-xavier"},  {"orin", "jetson-orin-nano-4gb"},
+    {"agxthor", "jetson-thor"},    {"gb10", "dgx-spark"},
+    {"gm20b", "jetson-nano"},      {"gp10b", "jetson-tx2"},
+    {"gv11b", "jetson-xavier-nx"}, {"ga10b", "jetson-orin-nano-4gb"},
+    {"t5000", "jetson-thor"},      {"thort5000", "jetson-thor"},
+};
+
+/// Cards without a profile, which stand for their architecture. The first match counts.
+constexpr std::pair<const char*, int> families[] = {
+    {"rtx*ada*", 89},
+    {"rtxpro[0-9]*", 120},
+    {"rtxa[0-9]*", 86},
+    {"@(quadrortx[0-9]|titanrtx)*", 75},
+    {"rtx50[5-9]0*", 120},
+    {"rtx40[5-9]0*", 89},
+    {"rtx@(30[5-9]0|2050)*", 86},
+    {"@(rtx20[6-8]0|gtx16[356]0)*", 75},
+    {"gtx10[5-8]0*", 61},
+    {"gtx9[5-8]0?(ti)", 52},
+    {"?(g)b300*", 103},
+    {"?(thor)t4000", 110},
 };
 
 /// "NVIDIA Jetson Orin NX Engineering Reference Developer Kit" is "orinnx".
@@ -90,6 +110,9 @@ std::optional<named_device> find_board(const std::string& name) {
     for (const named_device& device : built_in_profiles()) {
       if (words == telling_words(device.id, true)) return device;
     }
+  }
+  for (const auto& [pattern, sm] : families) {
+    if (matches_any(telling_words(name, false), {pattern})) return find_architecture(sm);
   }
   return {};
 }

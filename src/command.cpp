@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 #include <launchfit/model/device_limits.hpp>
 #include <ostream>
+#include <sstream>
 
 #include "src/io/digits.hpp"
 
@@ -29,6 +30,21 @@ CLI::Validator whole_number(std::int64_t least, std::int64_t most = INT64_MAX) {
     return std::string();
   };
   return {normalise, ""};
+}
+
+/// "512", "32x16" or "8x8x8".
+launchfit::extents block_from(const std::string& given) {
+  launchfit::extents block(1, 1, 1);
+  std::istringstream sizes(given + 'x');
+  int axis = 0;
+  for (std::string size; std::getline(sizes, size, 'x'); ++axis) {
+    const std::string problem =
+        axis < 3 ? whole_number(1)(size) : "a block has at most three sizes";
+    if (!problem.empty())
+      throw CLI::ValidationError("--block", problem + ". Write it as 512 or 8x8x8");
+    block.on(axis) = std::stoll(size);
+  }
+  return block;
 }
 
 CLI::App* add_devices(CLI::App& app, devices_options& options) {
@@ -57,8 +73,10 @@ void add_plan(CLI::App& app, plan_options& options) {
          "Registers per thread, as `nvcc -Xptxas -v` prints them for that GPU's sm_",
          whole_number(0, launchfit::detail::most_registers_per_thread))
       ->required();
-  number("--block", options.block, "N", "Judge this many threads per block, and do not choose",
-         whole_number(1));
+  plan->add_option_function<std::string>(
+          "--block", [&](const std::string& block) { options.block = block_from(block); },
+          "Judge this block, such as 512 or 8x8x8, and do not choose")
+      ->type_name("N");
   number("--shared", options.shared_bytes, "BYTES", "Dynamic shared memory per block",
          whole_number(0));
   number("--static-shared", options.static_shared_bytes, "BYTES", "Static shared memory per block",
@@ -84,8 +102,10 @@ CLI::Option* add_compile_commands(CLI::App& command, source_options& sources) {
       ->type_name("FILE");
 }
 
-void add_cuobjdump(CLI::App& command, std::string& path) {
-  command.add_option("--cuobjdump", path, "NVIDIA's cuobjdump, if it is not on the PATH")
+void add_toolkit(CLI::App& command, std::string& path) {
+  command
+      .add_option("--toolkit,--cuobjdump", path,
+                  "Another folder with NVIDIA's nvdisasm and ptxas, or any program in it")
       ->type_name("PATH");
 }
 
@@ -122,15 +142,14 @@ CLI::App* add_audit(CLI::App& app, audit_options& options) {
           ->excludes(trace);
   add_compile_commands(*audit, options.sources)->needs(source);
 
-  const auto set_block = [&](std::string block) {
+  const auto set_block = [&](const std::string& block) {
     options.is_block_given = true;
-    const std::string problem = block == "auto" ? "" : whole_number(1)(block);
-    if (!problem.empty()) throw CLI::ValidationError("--block", problem + ", or auto");
-    options.block = block == "auto" ? std::nullopt : std::optional<std::int64_t>(std::stoll(block));
+    options.block.reset();
+    if (block != "auto") options.block = block_from(block);
   };
   audit
       ->add_option_function<std::string>("--block", set_block,
-                                         "Threads per block: 1024 by default, or auto for "
+                                         "The block: 1024 by default, XxYxZ, or auto for "
                                          "launchfit's choice. Lower launch bounds take its place. "
                                          "With --source, for blocks known only at run time")
       ->type_name("N")
@@ -153,7 +172,7 @@ CLI::App* add_audit(CLI::App& app, audit_options& options) {
           "--baseline", [&](const std::string& path) { options.baseline = path; },
           "An earlier --json: fail only on what is new since")
       ->type_name("FILE");
-  add_cuobjdump(*audit, options.cuobjdump);
+  add_toolkit(*audit, options.toolkit);
   audit->add_flag(
       "--split", options.split,
       "Say of every kernel whether it can run in smaller blocks, and not only of those that fail");
@@ -189,12 +208,13 @@ CLI::App* add_migrate(CLI::App& app, migrate_options& options) {
       ->delimiter(',')
       ->allow_extra_args(false);
   add_compile_commands(*migrate, options.sources);
-  add_cuobjdump(*migrate, options.cuobjdump);
+  add_toolkit(*migrate, options.toolkit);
   migrate->add_flag("--write", options.write, "Change the files, in place of printing a diff");
   migrate->add_flag("--json", options.json, "Write the report as JSON, in place of the diff");
   migrate->footer(
       "What follows -- is compiler flags, of which -I, -D and -fno-exceptions matter.\n"
-      "Exit status: 0 if every site could be rewritten, 1 if some were left, 2 for bad input.\n\n"
+      "Exit status: 0 if every site could be rewritten, 1 if some were left or still fail, 2 for "
+      "bad input.\n\n"
       "Examples:\n"
       "  launchfit migrate src --binary build/libops.so > launchfit.diff\n"
       "  launchfit migrate src --binary build/libops.so --device jetson-tx2 --write -- -Iinclude");
@@ -214,6 +234,7 @@ CLI::App* add_run(CLI::App& app, run_options& options) {
       ->type_name("FILE")
       ->allow_extra_args(false)
       ->needs(device);
+  add_toolkit(*run, options.toolkit);
   run->add_option("--rescue", options.rescue, "When to split a launch that can be split")
       ->check(CLI::IsMember({"needed", "always", "never"}))
       ->capture_default_str();

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <iosfwd>
+#include <launchfit/model/dims.hpp>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,7 +28,7 @@ int run_devices(const devices_options& options, std::ostream& out);
 struct plan_options {
   std::string device;
   int registers = 0;
-  std::optional<std::int64_t> block;
+  std::optional<launchfit::extents> block;
   std::int64_t shared_bytes = 0;
   std::int64_t static_shared_bytes = 0;
   int launch_bounds = 1024;
@@ -50,13 +51,13 @@ struct audit_options {
   std::vector<std::string> devices;
   std::string trace;
   source_options sources;
-  std::optional<std::int64_t> block = 1024;
+  std::optional<launchfit::extents> block = launchfit::extents(1024);
   bool is_block_given = false;
   std::optional<std::int64_t> shared_bytes;
   std::string filter;
   std::vector<std::string> excluded;
   std::optional<std::string> baseline;
-  std::string cuobjdump;
+  std::string toolkit;
   bool split = false;
   bool json = false;
 };
@@ -67,7 +68,7 @@ struct migrate_options {
   source_options sources;
   std::vector<std::string> binaries;
   std::vector<std::string> devices;
-  std::string cuobjdump;
+  std::string toolkit;
   bool write = false;
   bool json = false;
 };
@@ -78,11 +79,12 @@ struct run_options {
   std::vector<std::string> command;
   std::optional<std::string> device;
   std::vector<std::string> code;
+  std::string toolkit;
   std::string rescue = "needed";
   std::optional<std::string> record;
 };
 
-/// The exit code is the program's. If a signal ends the program, it ends this process too.
+/// This process becomes the program, so it returns only if that cannot start.
 int run_program(const run_options& options, std::ostream& err);
 
 }  // namespace cli

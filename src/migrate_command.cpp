@@ -2,6 +2,7 @@
 #include <ostream>
 
 #include "src/code/inputs.hpp"
+#include "src/code/namesakes.hpp"
 #include "src/command.hpp"
 #include "src/device_choice.hpp"
 #include "src/io/open_file.hpp"
@@ -34,11 +35,28 @@ std::vector<changed_file> changes_for(const sites::source_tree& sources,
   return changes;
 }
 
-/// `git apply` wants it without "./", and without the working folder.
-std::string path_in_diff(const std::string& path) {
-  const std::string whole = fs::canonical(path);
-  const std::string here = fs::current_path().string() + '/';
-  return whole.substr(starts_with(whole, here) ? here.size() : 1);
+/// The folder that the diff's paths start from. Within a repository `git apply` counts from its
+/// root.
+fs::path base_of_diff(const std::vector<changed_file>& changes) {
+  fs::path base = sites::project_of(fs::canonical(changes.front().file->path()));
+  for (const changed_file& each : changes) {
+    while (base != base.root_path() &&
+           !starts_with(fs::canonical(each.file->path()).string(), base.string() + '/'))
+      base = base.parent_path();
+  }
+  return base;
+}
+
+void print_diff(const std::vector<changed_file>& changes, migrate::report& report,
+                std::ostream& out) {
+  const fs::path base = base_of_diff(changes);
+  const std::size_t skipped = base == base.root_path() ? 1 : base.string().size() + 1;
+  for (const changed_file& each : changes) {
+    out << migrate::unified_diff(fs::canonical(each.file->path()).string().substr(skipped),
+                                 each.file->text(), each.edits);
+  }
+  if (base != fs::current_path())
+    report.notes.push_back("Apply the diff in " + base.string() + ".");
 }
 
 /// Whatever can be known to fail does so before the first file changes.
@@ -53,8 +71,17 @@ void write_all(const std::vector<changed_file>& changes) {
     if (now != each.file->text())
       throw std::runtime_error(path + " was edited while it was being read. No file was changed.");
   }
-  for (const changed_file& each : changes)
-    replace_file(each.file->path(), migrate::edited(each.file->text(), each.edits));
+  std::string changed;
+  for (const changed_file& each : changes) {
+    try {
+      replace_file(each.file->path(), migrate::edited(each.file->text(), each.edits));
+    } catch (const std::runtime_error& problem) {
+      throw std::runtime_error(problem.what() + (changed.empty()
+                                                     ? " No file was changed."
+                                                     : " These were changed:" + changed));
+    }
+    changed += "\n  " + printable(each.file->path());
+  }
 }
 
 }  // namespace
@@ -62,17 +89,18 @@ void write_all(const std::vector<changed_file>& changes) {
 int run_migrate(const migrate_options& options, std::ostream& out, std::ostream& err) {
   sites::require_parser();
   std::vector<named_device> devices;
-  reading_options reading{options.cuobjdump, {}};
+  reading_options reading{toolkit(options.toolkit), {}};
   for (const std::string& name : options.devices) {
     devices.push_back(choose_device(name));
     reading.gpu_sms.insert(devices.back().limits.sm);
   }
-  const inventory code = read_inputs(options.binaries, reading);
+  inventory code = read_inputs(options.binaries, reading);
   require_kernels(code);
-  // The code that was not read could be an architecture in which a kernel cannot be split.
-  if (!code.unjudged.empty()) {
-    throw std::runtime_error("Cannot judge " + code.unjudged.begin()->first + ": " +
-                             code.unjudged.begin()->second +
+  keep_namesakes_apart(code);
+  // It could hold another instantiation of a template, which cannot be split.
+  if (!code.unlisted.empty()) {
+    const std::string& file = *code.unlisted.begin();
+    throw std::runtime_error("Cannot judge " + file + ": " + code.unjudged.at(file) +
                              ". Name the other binaries one by one.");
   }
 
@@ -80,17 +108,14 @@ int run_migrate(const migrate_options& options, std::ostream& out, std::ostream&
   const sites::site_list found(sources);
   if (found.all().empty() && sources.unread().empty())
     throw std::runtime_error("No kernel is launched in " + options.sources.paths[0] + ".");
-  migrate::report report{migrate::decide(found, options, code, devices),
+  migrate::report report{migrate::decide(sources, found, options, code, devices),
                          {},
                          sources.unread(),
                          sources.notes(),
                          options.write};
   const std::vector<changed_file> changes = changes_for(sources, report.decisions);
-  for (const changed_file& each : changes) {
-    report.changed_files.push_back(each.file->path());
-    if (!options.write && !options.json)
-      out << migrate::unified_diff(path_in_diff(each.file->path()), each.file->text(), each.edits);
-  }
+  for (const changed_file& each : changes) report.changed_files.push_back(each.file->path());
+  if (!options.write && !options.json && !changes.empty()) print_diff(changes, report, out);
   if (options.write) write_all(changes);
   if (options.json) {
     report.print_json(out);

@@ -1,11 +1,13 @@
 // launchfit run
 #include <ostream>
+#include <sstream>
 
 #include "src/code/inputs.hpp"
 #include "src/command.hpp"
 #include "src/device_choice.hpp"
-#include "src/io/replace_file.hpp"
-#include "src/run/child.hpp"
+#include "src/io/scratch_folder.hpp"
+#include "src/io/strings.hpp"
+#include "src/run/process.hpp"
 #include "src/run/server.hpp"
 
 namespace cli {
@@ -17,77 +19,76 @@ constexpr const char* library_name = "liblaunchfit_preload.so";
 fs::path find_library() {
   const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path();
   for (const fs::path& each :
-       {folder / library_name, folder / LAUNCHFIT_PRELOAD_FOLDER / library_name}) {
+       {folder / library_name, folder / LAUNCHFIT_PRIVATE_FOLDER / library_name}) {
     if (fs::exists(each)) return fs::canonical(each);
   }
   throw std::runtime_error(std::string(library_name) +
                            " is missing. Keep it beside the command, in " + folder.string() + ".");
 }
 
-/// The loader cuts its list at spaces and colons, and has no way to quote them.
-std::string preload_list(const fs::path& scratch) {
+/// The loader cuts its list at spaces and colons, and has no way to quote them. A library with one
+/// in its path gets a link in `folder`.
+std::string preload_list(std::optional<scratch_folder>& folder) {
   std::string library = find_library();
   if (library.find_first_of(" :") != std::string::npos) {
-    fs::create_symlink(library, scratch / library_name);
-    library = scratch / library_name;
+    const fs::path link = folder.emplace().path() / library_name;
+    fs::create_symlink(library, link);
+    library = link;
   }
   if (library.find_first_of(" :") != std::string::npos)
     throw std::runtime_error(
         "A library cannot be preloaded from a path with a space or a colon. Set TMPDIR to one "
         "without.");
-  const char* const others = std::getenv("LD_PRELOAD");
-  return others != nullptr && *others != '\0' ? others + (':' + library) : library;
+
+  std::string others = environment_variable("LD_PRELOAD");
+  std::replace(others.begin(), others.end(), ':', ' ');
+  std::string list;
+  std::istringstream words(others);
+  for (std::string each; words >> each;) {
+    if (fs::path(each).filename() != library_name) list += each + ':';
+  }
+  return list + library;
 }
 
-inventory read_board_code(const std::vector<std::string>& files, int sm) {
-  inventory code;
-  for (const std::string& path : files) {
-    try {
-      read_input(path, {"", {sm}}, code);
-    } catch (const std::runtime_error& problem) {
-      throw std::runtime_error("Cannot read " + path + ": " + problem.what() + ".");
-    }
-  }
+inventory read_board_code(const std::vector<std::string>& files, const reading_options& options) {
+  inventory code = read_inputs(files, options);
   if (!files.empty() && code.kernels.empty())
     throw std::runtime_error("--code holds no CUDA kernel.");
   return code;
 }
 
-/// Returns the program's status, as waitpid gives it.
-int watch_program(const run_options& options, std::ostream& err) {
-  std::optional<named_device> board;
-  if (options.device) board = choose_device(*options.device);
-  if (options.record) require_replaceable(*options.record);
-  run_server server(read_board_code(options.code, board ? board->limits.sm : 0), err);
+void tell_outer_run() try {
+  const std::string outer = environment_variable(run_protocol::socket_variable);
+  if (outer.empty()) return;
+  const run_protocol::connection helper(run_protocol::connect_to(outer));
+  helper.send({run_protocol::ask_to_nest});
+  helper.receive();
+} catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): it has ended.
+}
 
-  run_protocol::shared_page& page = server.page();
-  page.rescue = options.rescue == "always"  ? run_protocol::rescue_mode::always
-                : options.rescue == "never" ? run_protocol::rescue_mode::never
-                                            : run_protocol::rescue_mode::needed;
-  page.records = options.record.has_value();
-  child_program::variables environment{{"LD_PRELOAD", preload_list(server.folder())},
-                                       {run_protocol::folder_variable, server.folder()}};
-  if (board) {
-    page.has_board = true;
-    page.board = modelled(board->limits);
-    // So that the program's own lf::launch plans for the board too.
-    if (launchfit::try_profile(board->id).ok() &&
-        board->limits.source == launchfit::limits_source::profile)
-      environment.emplace_back("LAUNCHFIT_EMULATE", board->id);
+void hold_to(const named_device& board, run_protocol::shared_page& page) {
+  page.has_board = true;
+  page.board = modelled(board.limits);
+  // So that the program's own lf::launch plans for the board too.
+  if (launchfit::try_profile(board.id).ok() &&
+      board.limits.source == launchfit::limits_source::profile)
+    setenv("LAUNCHFIT_EMULATE", board.id.c_str(), 1);
+}
+
+/// The helper's life. It outlasts the program for as long as a process that it started does.
+void serve(run_server& server, const program_watch& program) {
+  constexpr int glance_milliseconds = 20;
+  constexpr int search_milliseconds = 500;
+  while (!program.has_ended()) server.answer_one(glance_milliseconds);
+  server.conclude();
+  release_standard_error();
+  // A process that is in the middle of an exec shows no environment, so one search is not enough.
+  for (int fruitless = 0; fruitless < 2;) {
+    if (server.answer_one(search_milliseconds)) continue;
+    const bool are_some =
+        has_descendants(run_protocol::socket_variable, server.socket_name(), library_name);
+    fruitless = are_some ? 0 : fruitless + 1;
   }
-
-  const child_program program(options.command, environment);
-  std::optional<int> status;
-  while (!(status = program.wait_unless_readable(server.descriptor()))) server.answer_one();
-
-  err << "launchfit: " + server.summary() + '\n' << std::flush;
-  try {
-    if (options.record) replace_file(*options.record, trace_of(server.sites(), page.sites));
-  } catch (const std::runtime_error& problem) {
-    if (*status == 0) throw;
-    err << "launchfit: " << problem.what() << '\n';
-  }
-  return *status;
 }
 
 }  // namespace
@@ -96,7 +97,45 @@ int run_program(const run_options& options, std::ostream& err) {
   if (options.command.empty())
     throw std::runtime_error(
         "run needs a program after --, as in: launchfit run -- python eval.py");
-  return end_like_child(watch_program(options, err));
+  reserve_standard_streams();
+  std::optional<named_device> board;
+  if (options.device) board = choose_device(*options.device);
+  const toolkit tools(options.toolkit);
+  run_server server(read_board_code(options.code, {tools, {board ? board->limits.sm : 0}}), tools,
+                    err);
+  std::optional<scratch_folder> link_folder;
+  const std::string preloaded = preload_list(link_folder);
+
+  server.page().rescue = options.rescue == "always"  ? run_protocol::rescue_mode::always
+                         : options.rescue == "never" ? run_protocol::rescue_mode::never
+                                                     : run_protocol::rescue_mode::needed;
+  if (board) hold_to(*board, server.page());
+  if (options.record) server.record_to(*options.record);
+  if (options.rescue != "never" && !server.reads_machine_code()) {
+    err << "launchfit: No nvdisasm was found, so only kernels that run from PTX can be rescued. "
+           "Install " +
+               disassembler::what_to_install(0) + ".\n"
+        << std::flush;
+  }
+  tell_outer_run();
+
+  const program_watch program;
+  start_helper([&] {
+    // Or the tools that it runs would report to an outer run.
+    unsetenv(run_protocol::socket_variable);
+    serve(server, program);
+    link_folder.reset();
+  });
+  setenv("LD_PRELOAD", preloaded.c_str(), 1);
+  setenv(run_protocol::socket_variable, server.socket_name().c_str(), 1);
+  // AddressSanitizer refuses to start behind a preloaded library, unless it is told not to mind.
+  setenv("ASAN_OPTIONS",
+         ("verify_asan_link_order=0:" + environment_variable("ASAN_OPTIONS")).c_str(), 1);
+  const int status = become(options.command);
+  err << "launchfit: Cannot run " + options.command[0] + ": " + std::strerror(errno) + ".\n"
+      << std::flush;
+  run_protocol::knock(server.socket_name());
+  return status;
 }
 
 }  // namespace cli

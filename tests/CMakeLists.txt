@@ -28,7 +28,8 @@ function(launchfit_tests group)
   launchfit_executable(${group}_tests STANDARD ${arg_STANDARD} SOURCES ${arg_SOURCES}
                        LINK launchfit_test_main ${arg_LINK})
   catch_discover_tests(${group}_tests TEST_PREFIX "${group}: "
-                       PROPERTIES LABELS ${group} ${skip_when_told})
+                       PROPERTIES LABELS ${group} ${skip_when_told}
+                                  ENVIRONMENT XDG_CACHE_HOME=${CMAKE_BINARY_DIR}/test-cache)
 endfunction()
 
 # launchfit_fresh_test(group tag [VAR=value...])

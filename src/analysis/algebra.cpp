@@ -84,17 +84,25 @@ polynomial algebra::new_unknown(unknown_facts facts) {
   return {{monomial{{unknowns_.size() - 1, 1}}, 1}};
 }
 
-value algebra::unknown(int bits, dependence on) {
-  return {new_unknown({on != 0, power_of_two(bits) - 1}), 0, power_of_two(bits) - 1, on};
+value algebra::unknown(int bits, dependence on, int same_low_bits) {
+  const auto part = [&](int size, dependence of_part) -> value {
+    return {new_unknown({of_part != 0, power_of_two(size) - 1}), 0, power_of_two(size) - 1,
+            of_part};
+  };
+  if (on == 0 || same_low_bits == 0 || same_low_bits >= bits) return part(bits, on);
+  const value high =
+      multiply(part(bits - same_low_bits, on), value::constant(power_of_two(same_low_bits)));
+  return add(high, part(same_low_bits, 0));
+}
+
+bool algebra::varies(const monomial& term) const {
+  return std::any_of(term.begin(), term.end(),
+                     [&](const auto& factor) { return unknowns_[factor.first].varies; });
 }
 
 bool algebra::varies(const polynomial& terms) const {
-  for (const auto& term : terms) {
-    for (const auto& factor : term.first) {
-      if (unknowns_[factor.first].varies) return true;
-    }
-  }
-  return false;
+  return std::any_of(terms.begin(), terms.end(),
+                     [&](const auto& term) { return varies(term.first); });
 }
 
 /// For coefficients that are not negative. `largest` stands for no bound.
@@ -110,9 +118,12 @@ integer algebra::most_of(const polynomial& terms) const {
 }
 
 value algebra::finish(polynomial terms, integer least, integer most, dependence on) const {
-  if (!varies(terms)) on = 0;
+  integer varying_bits = 0;
+  for (const auto& [term, coefficient] : terms) varying_bits |= varies(term) ? coefficient : 0;
+  if (varying_bits == 0) on = 0;
   if (terms.size() > most_terms || !is_small(least) || !is_small(most)) return value::inexact(on);
   value result{std::move(terms), least, most, on};
+  while (on != 0 && (varying_bits >> result.same_low_bits) % 2 == 0) ++result.same_low_bits;
   const std::optional<integer> known = least == most ? least : result.as_constant();
   if (known) return value::constant(*known);
   return result;
@@ -185,7 +196,7 @@ std::optional<polynomial> algebra::floor_of(polynomial dividend, int bits) {
 }
 
 value algebra::shift_right(const value& a, int bits) {
-  if (!a.exact) return a;
+  if (!a.exact) return value::inexact(a.depends_on);
   if (a.least >> bits == a.most >> bits) return value::constant(a.least >> bits);
   std::optional<polynomial> quotient = floor_of(*a.exact, bits);
   if (!quotient) return value::inexact(a.depends_on);
@@ -199,6 +210,20 @@ value algebra::low_bits(const value& a, int bits) {
   if (!low.exact) return unknown(bits, a.depends_on);
   return finish(*low.exact, std::max<integer>(low.least, 0),
                 std::min(low.most, power_of_two(bits) - 1), a.depends_on);
+}
+
+polynomial algebra::varying_part(const value& a, int bits) const {
+  polynomial part;
+  for (const auto& [term, coefficient] : a.exact.value_or(polynomial())) {
+    const integer reduced = coefficient & (power_of_two(bits) - 1);
+    if (reduced != 0 && varies(term)) part.emplace(term, reduced);
+  }
+  return part;
+}
+
+value algebra::with_varying_part(polynomial terms, dependence on, const value& rest, int bits) {
+  // No bound is known of the terms, so these are wide enough to be of no use.
+  return low_bits(add({std::move(terms), -largest / 4, largest / 4, on}, rest), bits);
 }
 
 }  // namespace cli::analysis

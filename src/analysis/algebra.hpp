@@ -32,6 +32,7 @@ struct value {
   integer least = 0;
   integer most = 0;
   dependence depends_on = 0;
+  int same_low_bits = 0;  ///< If it depends on the shape, the bits that do not all the same.
 
   static value constant(integer number);
   static value inexact(dependence on) { return {{}, 0, 0, on}; }
@@ -42,17 +43,23 @@ struct value {
 
 class algebra {
  public:
+  /// With an axis of -1, nothing varies.
   explicit algebra(int split_axis);
 
   value read(place which, int axis) const;
 
   /// A new unknown from 0 to 2^bits - 1.
-  value unknown(int bits, dependence on);
+  value unknown(int bits, dependence on, int same_low_bits = 0);
 
   value add(const value& a, const value& b) const;
   value multiply(const value& a, const value& b) const;
   value shift_right(const value& a, int bits);
   value low_bits(const value& a, int bits);
+
+  /// The terms that depend on the shape, modulo 2^bits. `a` is exact.
+  polynomial varying_part(const value& a, int bits) const;
+  /// The low bits of those terms, plus `rest`.
+  value with_varying_part(polynomial terms, dependence on, const value& rest, int bits);
 
  private:
   struct unknown_facts {
@@ -63,6 +70,7 @@ class algebra {
   };
 
   polynomial new_unknown(unknown_facts facts);
+  bool varies(const monomial& term) const;
   bool varies(const polynomial& terms) const;
   integer most_of(const polynomial& terms) const;
   value finish(polynomial terms, integer least, integer most, dependence on) const;

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "src/analysis/thread_state.hpp"
+#include "src/analysis/waiting.hpp"
 
 namespace cli::analysis {
 namespace {
@@ -71,19 +72,46 @@ std::string describe(dependence on, int axis) {
 
 class explorer {
  public:
-  explorer(const program& kernel, const outline& shape, int axis)
-      : kernel_(kernel), outline_(shape), algebra_(axis) {}
+  explorer(const program& kernel, const outline& shape, int axis, bool is_quick)
+      : kernel_(kernel), outline_(shape), is_quick_(is_quick), algebra_(axis) {}
 
-  /// What first made something observed differ, or 0. Throws what rules out every axis, and goes on
-  /// after a difference to find that, since a barrier explains more than its index does.
+  /// What first made something observed differ, or 0. Throws what rules out every axis, and the
+  /// quick pass goes on after a difference to find that, since a barrier explains more than its
+  /// index does.
   dependence run() {
     arrive({0, {}}, {}, {});
-    while (!pending_.empty()) {
+    while (!pending_.empty() && (is_quick_ || difference_ == 0)) {
       const position start = *pending_.begin();
       pending_.erase(pending_.begin());
       follow(start);
     }
     return difference_;
+  }
+
+  /// Every way that `run` found a thread may go.
+  flow_graph graph() const {
+    flow_graph nodes;
+    std::map<position, std::size_t> indices;
+    const auto node_at = [&](const position& where) {
+      const auto [known, is_new] = indices.try_emplace(where, nodes.size());
+      if (is_new) nodes.push_back({where.at, {}});
+      return known->second;
+    };
+    for (const auto& [start, met] : meetings_) {
+      std::size_t last = node_at(start);
+      for (position here = start; here.at < met.last_reached;) {
+        ++here.at;
+        const std::size_t next = node_at(here);
+        nodes[std::exchange(last, next)].edges.push_back({next, false});
+      }
+      for (const auto& way : met.latest) {
+        if (!way.first) continue;
+        const std::size_t from = node_at(*way.first);
+        const std::size_t to = node_at(start);
+        nodes[from].edges.push_back({to, true});
+      }
+    }
+    return nodes;
   }
 
  private:
@@ -102,9 +130,11 @@ class explorer {
 
   /// Where paths meet.
   struct meeting {
+    merger paths;
     facts known;  ///< Covers all that is in `latest`.
     std::map<way_in, facts> latest;
     int revisions = 0;
+    std::size_t last_reached = 0;  ///< From here, without a jump.
 
     /// A later round of a loop takes the place of the one before: to merge the two would lose a
     /// product that is begun before a branch and ended after it. Merging is what makes the search
@@ -112,9 +142,9 @@ class explorer {
     bool take(const way_in& from, const facts& arriving) {
       if (latest.empty()) known = arriving;
       const bool is_new_way = latest.insert_or_assign(from, arriving).second;
-      if (is_new_way || ++revisions > most_revisions) return widen(known, arriving);
+      if (is_new_way || ++revisions > most_revisions) return paths.widen(known, arriving);
       facts merged = arriving;
-      for (const auto& each : latest) widen(merged, each.second);
+      for (const auto& each : latest) paths.widen(merged, each.second);
       known.swap(merged);
       return !are_equal(known, merged);
     }
@@ -123,7 +153,7 @@ class explorer {
   void arrive(const position& where, const way_in& from, const facts& arriving) {
     if (where.markers.size() > most_markers)
       throw not_splittable("is recursive, or nests too deep");
-    meeting& here = meetings_[where];
+    meeting& here = meetings_.try_emplace(where, meeting{{kernel_, algebra_}}).first->second;
     const bool is_first = here.latest.empty();
     const std::size_t size = arriving.size() + where.markers.size() + 2;
     steps_ += size / 16;
@@ -163,21 +193,23 @@ class explorer {
   }
 
   void follow(position here) {
-    thread_state thread(kernel_, algebra_, meetings_.at(here).known);
+    meeting& start = meetings_.at(here);
+    thread_state thread(kernel_, algebra_, start.known, is_quick_);
     for (;;) {
-      if (++steps_ > most_steps || facts_kept_ > most_facts)
-        throw not_splittable("is too large to analyse");
+      if (++steps_ > most_steps || facts_kept_ > most_facts) throw not_splittable(too_large);
       const instruction& step = kernel_.code.at(here.at);
       const value guard = thread.begin(step);
       if (guard.as_constant() != 0) {
         if (step.then != flow::next || !step.observed.empty()) observe(guard);
-        for (const expression& each : step.observed) observe(thread.evaluate(each));
+        for (const expression& each : step.observed) {
+          if (thread.may_differ(each)) observe(thread.evaluate(each));
+        }
         thread.assign(step.assignments);
         if (step.then != flow::next && step.then != flow::exit)
           leave(step, here, thread.facts_if(guard, outline_.lives_on));
         if (step.then != flow::next && guard.as_constant()) return;
       }
-      ++here.at;
+      start.last_reached = std::max(start.last_reached, ++here.at);
       if (!outline_.is_target[here.at]) continue;
       const value stayed = step.then == flow::next ? value::constant(1) : thread.negation_of(guard);
       arrive(here, {}, thread.facts_if(stayed, outline_.lives_on));
@@ -187,6 +219,7 @@ class explorer {
 
   const program& kernel_;
   const outline& outline_;
+  bool is_quick_;
   algebra algebra_;
   std::map<position, meeting> meetings_;
   std::set<position> pending_;
@@ -203,9 +236,13 @@ split_verdict judge(const program& kernel) {
   try {
     // No other axis can differ, but whatever it reads, one pass must look for barriers and the
     // like.
-    for (const int axis : shape.axes_read.empty() ? std::set<int>{0} : shape.axes_read) {
-      if (const dependence on = explorer(kernel, shape, axis).run())
-        verdict.why_not[static_cast<std::size_t>(axis)] = describe(on, axis);
+    const std::set<int> axes = shape.axes_read.empty() ? std::set<int>{0} : shape.axes_read;
+    for (const int axis : axes) {
+      explorer quick(kernel, shape, axis, true);
+      const dependence on = quick.run() != 0 ? explorer(kernel, shape, axis, false).run() : 0;
+      if (on != 0) verdict.why_not[static_cast<std::size_t>(axis)] = describe(on, axis);
+      if (axis == *axes.begin() && may_wait(kernel, quick.graph()))
+        return split_verdict::never(waits_for_a_write);
     }
   } catch (const not_splittable& why) {
     return split_verdict::never(why.what());

@@ -2,6 +2,7 @@
 // PTX and of machine code say where a result is cut to a register's width.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <string>
 #include <utility>
@@ -103,6 +104,25 @@ inline expression lookup(const expression& index, integer first, expressions tab
   table.insert(table.begin(), {index, otherwise});
   return combine(expression::kind::lookup, first, std::move(table));
 }
+
+// NOLINTBEGIN(misc-no-recursion): an expression is as deep as one instruction's arithmetic.
+/// Whether it reads a variable of which that holds.
+template <class Predicate>
+bool any_variable(const expressions& all, const Predicate& holds_for);
+
+template <class Predicate>
+bool any_variable(const expression& what, const Predicate& holds_for) {
+  return what->what == expression::kind::variable
+             ? holds_for(static_cast<std::size_t>(what->number))
+             : any_variable(what->operands, holds_for);
+}
+
+template <class Predicate>
+bool any_variable(const expressions& all, const Predicate& holds_for) {
+  return std::any_of(all.begin(), all.end(),
+                     [&](const expression& each) { return any_variable(each, holds_for); });
+}
+// NOLINTEND(misc-no-recursion)
 
 /// A thread that evaluates this makes the kernel unsplittable.
 inline expression refusal(std::string reason) {

@@ -1,16 +1,13 @@
 #include "src/analysis/judge_code.hpp"
 
 #include "src/analysis/engine.hpp"
+#include "src/analysis/jump_tables.hpp"
 #include "src/analysis/ptx_reader.hpp"
 #include "src/analysis/sass_reader.hpp"
-#include "src/code/elf_file.hpp"
-#include "src/code/toolkit.hpp"
-#include "src/io/scratch_folder.hpp"
+#include "src/code/cubin.hpp"
 
 namespace cli {
 namespace {
-
-using verdicts = std::map<std::string, split_verdict>;
 
 /// Fewer runs of nvdisasm are faster, and shorter listings take less memory.
 constexpr std::uint64_t code_bytes_at_once = 1 << 20;
@@ -22,17 +19,6 @@ split_verdict judge_if_readable(Read read) {
   } catch (const analysis::not_splittable& why) {
     return split_verdict::never(why.what());
   }
-}
-
-verdicts judge_ptx(std::string_view text, const std::set<std::string>& symbols) {
-  const analysis::ptx_module module(text);
-  verdicts found;
-  for (const auto& function : module.functions) {
-    const std::string& name = function.first;
-    if (function.second.is_kernel && symbols.count(name) != 0)
-      found[name] = judge_if_readable([&] { return analysis::read_ptx_kernel(module, name); });
-  }
-  return found;
 }
 
 std::vector<Elf64_Rel> relocations_in(const elf_file& elf, const std::string& name) {
@@ -71,78 +57,88 @@ std::uint64_t add_with_callees(const elf_file& elf, std::uint64_t function,
   return bytes;
 }
 
-analysis::sass_listing disassemble(const scratch_folder& folder,
-                                   const std::set<std::uint64_t>& functions, int sm) {
-  const std::string nvdisasm = find_toolkit_program("nvdisasm");
-  if (nvdisasm.empty()) {
-    throw missing_program(
-        "that needs NVIDIA's nvdisasm, which was not found. It comes with the CUDA toolkit, or "
-        "alone "
-        "with `conda install -c conda-forge cuda-nvdisasm` or `pip install nvidia-cuda-nvdisasm`");
-  }
-  std::string indices;
-  for (const std::uint64_t each : functions)
-    indices += (indices.empty() ? "" : ",") + std::to_string(each);
-  subprocess running(
-      {nvdisasm, "--print-code", "--no-vliw", "--cuda-function-index", indices, "code.cubin"},
-      folder.path());
-  analysis::sass_listing listing;
-  running.for_each_line([&](std::string_view line) { listing.add_line(line); });
-  const subprocess::ending ended = running.wait();
-  if (ended.succeeded) return listing;
-  throw std::runtime_error(nvdisasm + " failed (" + ended.errors + ")" +
-                           (sm < 75 ? "; code for this GPU needs nvdisasm 12 or older" : ""));
-}
-
 /// What the cubin's records rule out, at no cost.
-const char* why_not_by_resources(const kernel_build& build) {
-  const launchfit::kernel_resources& kernel = build.resources;
-  if (kernel.required_block.x != 0 || kernel.cluster.x != 0) return analysis::requires_its_block;
-  return kernel.static_shared > 0 ? analysis::uses_shared_memory : nullptr;
+std::string why_not_by_records(const cubin_kernel& kernel) {
+  const launchfit::kernel_resources& uses = kernel.build.resources;
+  if (uses.required_block.x != 0 || uses.cluster.x != 0) return analysis::requires_its_block;
+  if (uses.static_shared > 0) return analysis::uses_shared_memory;
+  if (kernel.has_barrier) return analysis::uses_barrier;
+  if (analysis::knows_machine_code(kernel.build.target.sm)) return "";
+  return "is " + kernel.build.target.name() + " code, which the analysis does not know";
 }
 
-verdicts judge_cubin(const code_piece& piece, const std::set<std::string>& symbols) {
-  inventory listed;
-  listed.files.emplace_back();
-  read_cubin(piece.bytes, piece.target, listed);
-  const elf_file elf(piece.bytes);
+using kernel_list = std::vector<const cubin_kernel*>;
 
-  verdicts found;
-  std::map<std::string, std::uint64_t> indices;
-  elf.for_each_kernel([&](std::uint64_t index, const std::string& symbol) {
-    if (symbols.count(symbol) == 0) return;
-    if (const char* const why = why_not_by_resources(listed.kernels.at(symbol).builds.at(0))) {
-      found[symbol] = split_verdict::never(why);
-    } else if (!analysis::knows_machine_code(piece.target.sm)) {
-      found[symbol] = split_verdict::never("is " + piece.target.name() +
-                                           " code, which the analysis does not know");
-    } else {
-      indices[symbol] = index;
-    }
-  });
-  if (indices.empty()) return found;
-
-  const analysis::sass_facts facts{piece.target.sm, assert_slots_of(elf)};
-  const scratch_folder folder;
-  folder.write("code.cubin", piece.bytes);
-  for (auto first = indices.begin(), end = first; first != indices.end();) {
+/// A verdict for each, in order.
+std::vector<split_verdict> judge_listings(const elf_file& elf, architecture target,
+                                          const kernel_list& kernels, disassembler& nvdisasm,
+                                          bool follows_jump_tables) {
+  const analysis::sass_facts facts{target.sm, assert_slots_of(elf)};
+  std::vector<split_verdict> verdicts;
+  for (std::size_t end = 0; end < kernels.size();) {
     std::set<std::uint64_t> batch;
-    for (std::uint64_t bytes = 0; end != indices.end() && bytes < code_bytes_at_once; ++end)
-      bytes += add_with_callees(elf, end->second, batch);
-    const analysis::sass_listing listing = disassemble(folder, batch, piece.target.sm);
-    for (; first != end; ++first) {
-      const std::string& symbol = first->first;
-      found[symbol] =
-          judge_if_readable([&] { return analysis::read_sass_kernel(listing, facts, symbol); });
+    for (std::uint64_t bytes = 0; end < kernels.size() && bytes < code_bytes_at_once; ++end)
+      bytes += add_with_callees(elf, kernels[end]->symbol_index, batch);
+    try {
+      analysis::sass_listing listing =
+          nvdisasm.listing_of(excerpt_of(elf, batch), target, follows_jump_tables);
+      while (verdicts.size() < end) {
+        const std::string& symbol = kernels[verdicts.size()]->symbol;
+        const std::string constants = ".nv.constant2." + symbol;
+        if (facts.is_maxwell() && relocations_in(elf, constants).empty())
+          analysis::follow_jump_tables(listing, symbol, elf.contents(elf.section(constants)));
+        verdicts.push_back(
+            judge_if_readable([&] { return analysis::read_sass_kernel(listing, facts, symbol); }));
+      }
+    } catch (const std::runtime_error& problem) {
+      verdicts.resize(end, split_verdict::unexamined(problem.what()));
     }
   }
-  return found;
+  return verdicts;
 }
 
 }  // namespace
 
-verdicts judge_splitting(const code_piece& piece, const std::set<std::string>& symbols) {
-  return piece.is_ptx ? judge_ptx(piece.bytes, symbols) : judge_cubin(piece, symbols);
+split_verdicts judge_ptx(std::string_view text, const std::set<std::string>& symbols) {
+  const analysis::ptx_module module(text);
+  split_verdicts found;
+  for (const auto& function : module.functions) {
+    const std::string& name = function.first;
+    if (function.second.is_kernel && symbols.count(name) != 0)
+      found[name] = judge_if_readable([&] { return analysis::read_ptx_kernel(module, name); });
+  }
+  return found;
+}
+
+split_verdicts judge_cubin(const elf_file& elf, architecture target,
+                           const std::set<std::string>& symbols, disassembler& nvdisasm) {
+  const std::vector<cubin_kernel> kernels = kernels_in(elf, target);
+  split_verdicts found;
+  const auto conclude = [&](const cubin_kernel& kernel, split_verdict verdict) {
+    verdict.launch_bounds = kernel.build.launch_bounds.value_or(0);
+    found[kernel.symbol].narrow_to(verdict);
+  };
+  kernel_list to_read;
+  for (const cubin_kernel& kernel : kernels) {
+    if (symbols.count(kernel.symbol) == 0) continue;
+    const std::string why = why_not_by_records(kernel);
+    if (why.empty()) to_read.push_back(&kernel);
+    if (!why.empty()) conclude(kernel, split_verdict::never(why));
+  }
+
+  // Before sm_70 it is slow to follow jump tables, which few kernels have.
+  for (bool follows_jump_tables = target.sm >= 70; !to_read.empty(); follows_jump_tables = true) {
+    const kernel_list read = std::exchange(to_read, {});
+    const std::vector<split_verdict> verdicts =
+        judge_listings(elf, target, read, nvdisasm, follows_jump_tables);
+    for (std::size_t i = 0; i < read.size(); ++i) {
+      const bool is_settled =
+          follows_jump_tables || verdicts[i].why_not[0] != analysis::calls_indirectly;
+      if (is_settled) conclude(*read[i], verdicts[i]);
+      if (!is_settled) to_read.push_back(read[i]);
+    }
+  }
+  return found;
 }
 
 }  // namespace cli

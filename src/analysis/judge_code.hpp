@@ -1,17 +1,19 @@
-// The way into the analysis.
+// The analysis of one piece of code. Each function gives a verdict for those of the kernels that
+// the piece defines.
 #pragma once
 
-#include <map>
 #include <set>
 
+#include "src/analysis/disassembler.hpp"
 #include "src/analysis/split_verdict.hpp"
-#include "src/code/inventory.hpp"
+#include "src/code/elf_file.hpp"
 
 namespace cli {
 
-/// A verdict for each of those kernels that the piece defines. Throws std::runtime_error if
-/// nvdisasm fails, which says nothing of the code, and missing_program if there is none.
-std::map<std::string, split_verdict> judge_splitting(const code_piece& piece,
-                                                     const std::set<std::string>& symbols);
+split_verdicts judge_ptx(std::string_view text, const std::set<std::string>& symbols);
+
+/// Throws std::runtime_error if the cubin is damaged.
+split_verdicts judge_cubin(const elf_file& elf, architecture target,
+                           const std::set<std::string>& symbols, disassembler& nvdisasm);
 
 }  // namespace cli

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <sstream>
 #include <string>
 #include <vector>
 
@@ -10,7 +9,10 @@ namespace cli::analysis {
 
 /// Whether `list`, whose words have a space on either side, holds this word.
 inline bool is_among(const std::string& word, std::string_view list) {
-  return !word.empty() && holds(list, ' ' + word + ' ');
+  for (std::size_t at = 0; !word.empty() && (at = list.find(word, at + 1)) != std::string::npos;) {
+    if (list[at - 1] == ' ' && list.substr(at + word.size(), 1) == " ") return true;
+  }
+  return false;
 }
 
 /// IMAD.WIDE.U32 or mad.lo.s32.
@@ -20,9 +22,13 @@ struct opcode {
   std::vector<std::string> modifiers;
 
   explicit opcode(std::string whole) : text(std::move(whole)) {
-    std::istringstream parts(text);
-    std::getline(parts, name, '.');
-    for (std::string part; std::getline(parts, part, '.');) modifiers.push_back(part);
+    std::size_t point = text.find('.');
+    name = text.substr(0, point);
+    while (point != std::string::npos) {
+      const std::size_t start = point + 1;
+      point = text.find('.', start);
+      modifiers.push_back(text.substr(start, point - start));
+    }
   }
 
   bool is_any(std::string_view names) const { return is_among(name, names); }

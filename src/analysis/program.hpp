@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <stdexcept>
+#include <unordered_map>
 
 #include "src/analysis/expression.hpp"
 
@@ -21,6 +22,22 @@ enum class flow {
   resume,  ///< At the latest marker of its kind.
 };
 
+enum class access {
+  none,
+  private_load,   ///< Of the thread's own memory, or of what nobody writes while the kernel runs.
+  load,           ///< It may be served from a cache.
+  coherent_load,  ///< Volatile or atomic, or past the SM's cache.
+  store,
+  atomic,
+  compare_and_swap,
+  fence,
+};
+
+inline bool sees_other_threads(access kind) {
+  return kind == access::coherent_load || kind == access::atomic ||
+         kind == access::compare_and_swap;
+}
+
 struct instruction {
   struct assignment {
     std::size_t variable;
@@ -34,6 +51,21 @@ struct instruction {
   flow then = flow::next;
   marker mark = marker::return_point;
   std::vector<std::string> targets;
+
+  // For the search for loops that wait.
+  access memory = access::none;
+  expressions address;
+  expressions expected;  ///< By a compare-and-swap, in words.
+  /// Unless empty, the assignments again, with what is known of comparing a value with itself.
+  std::vector<assignment> comparisons;
+
+  /// Says that of one result.
+  void compare(std::size_t variable, const expression& result) {
+    if (comparisons.empty()) comparisons = assignments;
+    for (assignment& each : comparisons) {
+      if (each.variable == variable) each.value = result;
+    }
+  }
 };
 
 /// Thrown by a reader for one instruction. It matters only if a thread can get there.
@@ -45,6 +77,7 @@ constexpr const char* uses_shared_memory = "uses shared memory";
 constexpr const char* uses_barrier = "uses a block barrier";
 constexpr const char* uses_block_scope = "orders memory within its block";
 constexpr const char* calls_indirectly = "makes an indirect call or jump";
+constexpr const char* too_large = "is too large to analyse";
 constexpr const char* requires_its_block = "requires its block or its cluster";
 
 inline not_splittable unknown_instruction(const std::string& name) {
@@ -73,12 +106,12 @@ struct program {
   template <class Translate>
   void add(Translate translate) {
     constexpr std::size_t most_instructions = 200000;
-    if (code.size() == most_instructions) throw not_splittable("is too large to analyse");
+    if (code.size() == most_instructions) throw not_splittable(too_large);
     instruction made;
     try {
       translate(made);
     } catch (const not_splittable& why) {
-      made = {made.guard, {refusal(why.what())}, {}, flow::exit, {}, {}};
+      made = {made.guard, {refusal(why.what())}, {}, flow::exit};
     }
     code.push_back(std::move(made));
   }
@@ -88,7 +121,7 @@ struct program {
   }
 
  private:
-  std::map<std::string, std::size_t> variables_;
+  std::unordered_map<std::string, std::size_t> variables_;
 };
 
 }  // namespace cli::analysis

@@ -2,7 +2,7 @@
 // whatever is not listed here is refused.
 #include "src/analysis/ptx_reader.hpp"
 
-#include "src/analysis/opcode.hpp"
+#include "src/analysis/comparison.hpp"
 #include "src/analysis/ptx_scopes.hpp"
 
 namespace cli::analysis {
@@ -39,6 +39,18 @@ expression special_register(const std::string& name) {
   if (matches_any(name, {"%laneid", "%lanemask_??"})) return unmodelled();
   throw not_splittable(name == "%warpid" ? "reads its warp's number"
                                          : "reads " + name.substr(0, 60));
+}
+
+access access_of(const opcode& op) {
+  if (op.is_any(" fence membar nanosleep ")) return access::fence;
+  if (op.is_any(" st red sust ")) return access::store;
+  if (op.name == "atom") return op.has("cas") ? access::compare_and_swap : access::atomic;
+  if (!op.is_any(" ld suld ")) return access::none;
+  if (op.has("local") || op.has("const") || holds(op.text, ".param")) return access::private_load;
+  for (const char* order : {"volatile", "relaxed", "acquire", "mmio", "cv", "cg"}) {
+    if (op.has(order)) return access::coherent_load;
+  }
+  return op.has("nc") ? access::private_load : access::load;
 }
 
 /// Translates one function.
@@ -110,9 +122,9 @@ class function_reader {
     return unmodelled();  // A number, or a variable's address.
   }
 
-  expressions inputs_from(std::size_t first) {
+  expressions inputs_from(std::size_t first, std::size_t end = SIZE_MAX) {
     expressions inputs;
-    for (std::size_t i = first; i < operands_.size(); ++i) {
+    for (std::size_t i = first; i < std::min(end, operands_.size()); ++i) {
       for (const std::string_view token : operands_[i]) {
         if (is_word(token)) inputs.push_back(value_of(token));
       }
@@ -182,6 +194,33 @@ class function_reader {
     if (op_.is_any(" addc subc madc ")) inputs.push_back(code_.read("carry", 1));
     assign(unmodelled(inputs), made);
     if (op_.has("cc")) made.assignments.push_back({code_.variable("carry", 1), unmodelled(inputs)});
+    note_comparison(inputs, made);
+  }
+
+  void note_comparison(const expressions& inputs, instruction& made) const {
+    if (made.assignments.size() != 1 || op_.modifiers.empty() ||
+        inputs.size() + 1 != operands_.size() ||
+        std::any_of(operands_.begin(), operands_.end(),
+                    [](const tokens& each) { return each.size() != 1; }))
+      return;
+    const std::size_t result = made.assignments[0].variable;
+    if (op_.name == "mov" && inputs.size() == 1) made.compare(result, inputs[0]);
+    if (op_.text == "not.pred" && inputs.size() == 1) made.compare(result, 1 - inputs[0]);
+    if (inputs.size() != 2) return;
+    if (op_.name == "setp")
+      made.compare(result, if_equal(inputs[0], inputs[1], truth_for_equals(op_.modifiers[0])));
+    if (op_.modifiers[0] == "pred") made.compare(result, joined(op_.name, inputs[0], inputs[1]));
+  }
+
+  /// Each name and number in it stands as a variable that never changes.
+  expressions address_in(std::size_t index) {
+    expressions parts;
+    for (std::size_t i = 0; index < operands_.size() && i < operands_[index].size(); ++i) {
+      const std::string_view token = operands_[index][i];
+      parts.push_back(scopes_.find_register(token) ? value_of(token)
+                                                   : code_.read(std::string(token), 64));
+    }
+    return parts;
   }
 
   /// call (result), callee, (arguments). These pass through memory, and so are observed.
@@ -227,12 +266,15 @@ class function_reader {
     if (holds(op_.text, ".shared")) throw not_splittable(uses_shared_memory);
     if (op_.has("cta") || op_.has("cluster")) throw not_splittable(uses_block_scope);
 
+    made.memory = access_of(op_);
     if (op_.is_any(arithmetic)) {
       compute(made);
     } else if (op_.is_any(questions)) {
       made.observed = inputs_from(1);
       made.observed.emplace_back(0);  // So that its guard counts, even with no input.
       assign(unmodelled(), made);
+      made.address = address_in(1);
+      if (op_.has("cas")) made.expected = inputs_from(2, 3);
     } else if (op_.is_any(effects) || op_.name == "bar") {
       made.observed = inputs_from(0);
       made.observed.emplace_back(0);
@@ -264,6 +306,7 @@ class function_reader {
 program read_ptx_kernel(const ptx_module& module, const std::string& symbol) {
   if (module.functions.at(symbol).fixes_its_block) throw not_splittable(requires_its_block);
   program kernel;
+  kernel.add([](instruction&) {});  // So that no loop leads back to the first instruction.
   for (std::vector<std::string> wanted{symbol}; !wanted.empty();) {
     const std::string name = wanted.back();
     wanted.pop_back();

@@ -2,6 +2,8 @@
 
 #include <launchfit/model/text.hpp>
 
+#include "src/io/digits.hpp"
+
 namespace cli::analysis {
 namespace {
 
@@ -23,15 +25,38 @@ const bank_layout& layout_for(int sm) {
   return sm < 70 ? maxwell : sm < 90 ? volta : hopper;
 }
 
-bool is_register(const std::string& name) {
-  return matches_any(name, {"?(U)R@(Z|[0-9]?([0-9])?([0-9]))"});
+/// What follows the letter, which may have a U before it; or nothing.
+std::string_view after_letter(std::string_view name, char letter) {
+  if (starts_with(name, "U")) name.remove_prefix(1);
+  return !name.empty() && name[0] == letter ? name.substr(1) : "";
 }
+
+bool is_register(const std::string& name) {
+  const std::string_view number = after_letter(name, 'R');
+  return number == "Z" || (!number.empty() && number.size() <= 3 &&
+                           number.find_first_not_of(digits) == std::string::npos);
+}
+
+bool names_predicate(const std::string& name) {
+  const std::string_view number = after_letter(name, 'P');
+  return number.size() == 1 && holds("0123456T", number);
+}
+
+/// Also half of a symbol's address, as in 32@lo(table), and floats such as -QNAN and 1.NEG.
+bool is_number(std::string_view text) {
+  if (starts_with(text, "-") || starts_with(text, "+")) text.remove_prefix(1);
+  return (!text.empty() && holds(digits, text.substr(0, 1))) ||
+         is_among(std::string(text.substr(0, text.find('.'))), " INF QNAN SNAN ");
+}
+
 bool is_zero_register(const std::string& name) { return name == "RZ" || name == "URZ"; }
 
 std::vector<std::string> split_at(char separator, const std::string& text) {
   std::vector<std::string> parts;
-  std::istringstream stream(text);
-  for (std::string part; std::getline(stream, part, separator);) parts.push_back(trimmed(part));
+  for (std::size_t at = 0, end = 0; at < text.size(); at = end + 1) {
+    end = std::min(text.find(separator, at), text.size());
+    parts.push_back(trimmed(std::string_view(text).substr(at, end - at)));
+  }
   return parts;
 }
 
@@ -43,8 +68,11 @@ void erase_all(std::string& text, std::string_view part) {
 }  // namespace
 
 std::optional<integer> sass_number(const std::string& text) {
-  if (text.size() > 19 || !matches_any(text, {"?(-)0x+([0-9a-f])"})) return {};
-  const integer size = std::strtoull(text.c_str() + (text[0] == '-' ? 1 : 0), nullptr, 16);
+  const std::size_t first = starts_with(text, "-") ? 3 : 2;
+  if (text.size() <= first || text.size() > 19 || text.compare(first - 2, 2, "0x") != 0 ||
+      text.find_first_not_of("0123456789abcdef", first) != std::string::npos)
+    return {};
+  const integer size = std::strtoull(text.c_str() + first, nullptr, 16);
   return text[0] == '-' ? -size : size;
 }
 
@@ -60,16 +88,18 @@ sass_instruction::sass_instruction(const sass_facts& of_cubin, program& code, in
       branch_targets = split_at(',', text.substr(list, text.find('"', list) - list));
     text.erase(note);
   }
-  std::istringstream words(text);
-  std::string first;
-  words >> first;
-  if (starts_with(first, "@")) {
-    op = opcode(first);
-    made.guard = predicate(parse_operand(first.substr(1)));
-    words >> first;
+  const auto take_word = [&] {
+    text = trimmed(text);
+    std::string word = text.substr(0, text.find_first_of(" \t"));
+    text.erase(0, word.size());
+    return word;
+  };
+  op = opcode(take_word());
+  if (starts_with(op.text, "@")) {
+    made.guard = predicate(parse_operand(op.text.substr(1)));
+    op = opcode(take_word());
   }
-  op = opcode(first);
-  std::getline(words, operand_text_);
+  operand_text_ = text;
   if (!holds(line, ";") || line.size() > 100000) refuse();
 }
 
@@ -89,14 +119,14 @@ void sass_instruction::read_operands() {
 sass_operand sass_instruction::parse_operand(std::string text) {
   sass_operand operand;
   erase_all(text, " ");
-  if (matches_any(text, {"`\\(*\\)"})) {
+  if (starts_with(text, "`(") && text.back() == ')') {
     operand.what = kind::label;
     operand.name = text.substr(2, text.size() - 3);
     return operand;
   }
   operand.name = text;
-  if (matches_any(text, {"?([-+])@([0-9]*|INF|?NAN)"})) {
-    operand.what = kind::number;  // Or half of a symbol's address, as in 32@lo(table).
+  if (is_number(text)) {
+    operand.what = kind::number;
     return operand;
   }
   for (; !text.empty() && holds("-~!", text.substr(0, 1)); text.erase(0, 1))
@@ -111,7 +141,8 @@ sass_operand sass_instruction::parse_operand(std::string text) {
     operand.name = text.substr(0, point);
     operand.suffix = text.substr(std::min(point + 1, text.size()));
     if (is_register(operand.name)) operand.what = kind::register_;
-    if (matches_any(operand.name, {"?(U)P[0-6T]"})) operand.what = kind::predicate;
+    if (names_predicate(operand.name) && operand.suffix.empty()) operand.what = kind::predicate;
+    if (operand.name == "CC") operand.what = kind::flags;
     return operand;
   }
   if (close == std::string::npos || close < open) refuse();
@@ -119,10 +150,14 @@ sass_operand sass_instruction::parse_operand(std::string text) {
   operand.name = text.substr(open + 1, close - open - 1);
   operand.suffix = text.substr(std::min(close + 2, text.size()));
   operand.what = starts_with(before, "c[") ? kind::constant : kind::address;
-  if (matches_any(before, {"c\\[0x[0-9a-f]?([0-9a-f])\\]"})) {
-    operand.bank = sass_number(before.substr(2, before.size() - 3)).value_or(0);
-  } else if (matches_any(before, {"desc\\[UR[0-9]?([0-9])\\]"})) {
-    const std::string first = before.substr(5, before.size() - 6);
+  const auto index_after = [&](std::string_view start) {
+    return starts_with(before, start) && before.back() == ']'
+               ? before.substr(start.size(), before.size() - start.size() - 1)
+               : "";
+  };
+  if (const std::optional<integer> bank = sass_number(index_after("c["))) {
+    operand.bank = *bank;
+  } else if (const std::string first = index_after("desc["); is_register(first)) {
     operand.descriptor = {code_.read(first, 32), code_.read(register_after(first, 1), 32)};
   } else if (!before.empty()) {
     refuse();
@@ -141,7 +176,7 @@ bool sass_instruction::is_predicate(std::size_t index) const {
 
 std::string sass_instruction::register_after(const std::string& name, int index) const {
   if (!is_register(name)) refuse();
-  if (is_zero_register(name)) return name;
+  if (is_zero_register(name) || index == 0) return name;
   const std::size_t number = name.find('R') + 1;
   return name.substr(0, number) + std::to_string(std::stoi(name.substr(number)) + index);
 }
@@ -190,9 +225,10 @@ expression sass_instruction::constant_word(const sass_operand& operand, int inde
   // No source can index the driver's words, so an address that is not known lies beyond them.
   expression found = unmodelled({*address});
   if (is_driver_bank) {
+    const expression unaligned = refusal(unknown_instruction(op.text).what());
     expressions table;
     for (integer at = 0; at < parameters; ++at)
-      table.push_back(at % 4 == 0 ? driver_word(at) : refusal(unknown_instruction(op.text).what()));
+      table.push_back(at % 4 == 0 ? driver_word(at) : unaligned);
     return lookup(*address + offset, 0, std::move(table), found);
   }
   for (const integer slot : facts.assert_slots) {
@@ -220,12 +256,13 @@ expression sass_instruction::predicate(const sass_operand& operand) {
 void sass_instruction::add_inputs(const sass_operand& operand, int words, expressions& to) {
   if (operand.is(kind::predicate)) {
     to.push_back(predicate(operand));
-  } else if (operand.name == "CC" && facts.is_maxwell()) {
+  } else if (operand.is(kind::flags) && facts.is_maxwell()) {
     to.insert(to.end(), {carry(), flags()});
   } else if (operand.is(kind::address)) {
     to.insert(to.end(), operand.descriptor.begin(), operand.descriptor.end());
     for (const std::string& part : split_at('+', operand.name.substr(0, operand.name.find('`')))) {
       const sass_operand term = parse_operand(part);
+      if (!term.suffix.empty() && !is_among(term.suffix, " 64 U32 ")) refuse();
       const int width = term.suffix == "64" || (op.has("E") && term.suffix != "U32") ? 2 : 1;
       for (int i = 0; i < width; ++i) to.push_back(word(term, i));
     }
@@ -249,7 +286,7 @@ void sass_instruction::assign(const sass_operand& operand, const expression& res
 
 void sass_instruction::assign_flags(const expression& carry_out, const expressions& inputs) {
   made.assignments.push_back({code_.variable("carry", 2), carry_out});
-  made.assignments.push_back({code_.variable("flags", 3), unmodelled(inputs)});
+  made.assignments.push_back({flags_variable(), unmodelled(inputs)});
 }
 
 }  // namespace cli::analysis

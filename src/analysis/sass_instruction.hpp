@@ -20,7 +20,7 @@ struct sass_facts {
 constexpr integer assert_address = 0x7A55E27F;
 
 struct sass_operand {
-  enum class kind { other, register_, predicate, constant, number, address, label };
+  enum class kind { other, register_, predicate, constant, number, address, label, flags };
 
   kind what = kind::other;
   std::string name;  ///< R4, UP0, 0x10, a label, or what is within the last brackets.
@@ -64,6 +64,10 @@ class sass_instruction {
   /// Before sm_70: the carry, and the other condition flags.
   expression carry() { return code_.read("carry", 2); }
   expression flags() { return code_.read("flags", 3); }
+  std::size_t variable_of(const sass_operand& predicate) {
+    return code_.variable(predicate.name, 1);
+  }
+  std::size_t flags_variable() { return code_.variable("flags", 3); }
   void assign_flags(const expression& carry_out, const expressions& inputs);
 
   [[noreturn]] void refuse() const { throw unknown_instruction(op.text); }

@@ -167,6 +167,26 @@ class integer_instruction {
     return op_.has("HI") || (is_maxwell_ && op_.has("L")) ? shifted >> 32 : shifted;
   }
 
+  /// Code on 16-bit values leaves stale data in a register's other half, and never reads it.
+  std::optional<expression> with_half_replaced() {
+    const std::optional<integer> selector = sass_number(sources_[1].name);
+    if (!selector || !sources_[1].is(kind::number)) return {};
+    const expression halves[] = {low_bits(bits(0), 16), bits(0) >> 16, low_bits(bits(2), 16),
+                                 bits(2) >> 16};
+    if (name_ == "BFI") {
+      // The selector is the field's length and its place.
+      if (*selector == 0x1000) return halves[0] + (halves[3] << 16);
+      return *selector == 0x1010 ? std::optional(halves[2] + (halves[0] << 16)) : std::nullopt;
+    }
+    // Each digit picks one of the eight bytes.
+    const auto half = [&](integer digits) {
+      const auto index = static_cast<std::size_t>(digits % 16 / 2);
+      const bool is_whole = index < 4 && digits == 0x10 + 0x22 * static_cast<integer>(index);
+      return is_whole ? halves[index] : low_bits(unmodelled({bits(0), bits(2)}), 16);
+    };
+    return half(*selector & 0xFF) + (half(*selector >> 8 & 0xFF) << 16);
+  }
+
   std::optional<expression> mask_of(std::size_t value, std::size_t mask) {
     const std::optional<integer> number = sass_number(sources_[mask].name);
     if (!number || !sources_[mask].is(kind::number)) return {};
@@ -192,6 +212,7 @@ class integer_instruction {
     if (!carries_in_.empty()) return {};
     if (name_ == "XMAD") return multiply_halves();
     if (name_ == "SHF") return funnel_shift();
+    if (op_.text == "PRMT" || op_.text == "BFI") return with_half_replaced();
     if (is_among(op_.text, " MOV MOV32I UMOV ") && count == 1) return bits(0);
     if (is_among(name_, " IMUL IMUL32I ") && count == 2 && op_.has_only(" U32 S32 "))
       return bits(0) * bits(1);

@@ -1,6 +1,7 @@
 // The machine code of a cubin, as `nvdisasm --print-code --no-vliw` prints it.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
@@ -13,6 +14,7 @@ struct sass_listing {
   /// A function, and the helpers that were compiled into it.
   struct section {
     std::vector<std::string> instructions;
+    std::vector<std::uint64_t> addresses;  ///< Of each, or 0.
     std::map<std::string, std::size_t> labels;
   };
 
@@ -35,6 +37,8 @@ struct sass_listing {
       const std::size_t address_end = starts_with(line, "/*") ? line.find("*/") : std::string::npos;
       open.instructions.push_back(
           address_end == std::string::npos ? line : trimmed(line.substr(address_end + 2)));
+      open.addresses.push_back(
+          address_end == std::string::npos ? 0 : std::strtoull(&line[2], nullptr, 16));
     }
   }
 };

@@ -10,20 +10,44 @@ fact as_fact(value known) { return std::make_shared<const value>(std::move(known
 
 dependence dependence_of(const fact& known) { return known ? known->depends_on : 0; }
 
+int same_low_bits_of(const fact& known) {
+  return dependence_of(known) != 0 ? known->same_low_bits : INT32_MAX;
+}
+
 fact either(const fact& a, const fact& b) {
   if (a && b && a->equals(*b)) return a;
   const dependence on = dependence_of(a) | dependence_of(b);
-  if (a && !a->exact && a->depends_on == on) return a;
-  return on == 0 ? nullptr : as_fact(value::inexact(on));
+  if (on == 0) return nullptr;
+  value both = value::inexact(on);
+  both.same_low_bits = std::min(same_low_bits_of(a), same_low_bits_of(b));
+  return a && !a->exact && a->depends_on == on && a->same_low_bits == both.same_low_bits
+             ? a
+             : as_fact(both);
 }
 
 }  // namespace
 
-bool widen(facts& known, const facts& arriving) {
+// A product that is begun before a loop and ended after it has other addends in each round, but the
+// same part that varies, which can still cancel.
+fact merger::merged(std::size_t variable, const fact& a, const fact& b) {
+  if (!a || !b || !a->exact || !b->exact || a->depends_on == 0 || a->equals(*b))
+    return either(a, b);
+  const int bits = code_->variable_bits[variable];
+  polynomial part = algebra_->varying_part(*a, bits);
+  if (part.empty() || part != algebra_->varying_part(*b, bits)) return either(a, b);
+  if (rests_.count(variable) == 0) rests_.emplace(variable, algebra_->unknown(bits, 0));
+  const value both =
+      algebra_->with_varying_part(part, a->depends_on | b->depends_on, rests_.at(variable), bits);
+  if (!both.exact || algebra_->varying_part(both, bits) != part) return either(a, b);
+  return both.equals(*a) ? a : as_fact(both);
+}
+
+bool merger::widen(facts& known, const facts& arriving) {
   bool changed = false;
   for (auto each = known.begin(); each != known.end();) {
     const auto other = arriving.find(each->first);
-    const fact both = either(each->second, other == arriving.end() ? nullptr : other->second);
+    const fact both =
+        merged(each->first, each->second, other == arriving.end() ? nullptr : other->second);
     changed = changed || both != each->second;
     each->second = both;
     each = both ? std::next(each) : known.erase(each);
@@ -40,12 +64,14 @@ bool widen(facts& known, const facts& arriving) {
 bool are_equal(const facts& a, const facts& b) {
   return std::equal(a.begin(), a.end(), b.begin(), b.end(), [](const auto& x, const auto& y) {
     return x.first == y.first && x.second->exact == y.second->exact &&
-           x.second->depends_on == y.second->depends_on;
+           x.second->depends_on == y.second->depends_on &&
+           x.second->same_low_bits == y.second->same_low_bits;
   });
 }
 
-thread_state::thread_state(const program& code, algebra& arithmetic, const facts& at_start)
-    : code_(code), algebra_(arithmetic) {
+thread_state::thread_state(const program& code, algebra& arithmetic, const facts& at_start,
+                           bool is_quick)
+    : code_(code), algebra_(arithmetic), is_quick_(is_quick) {
   for (const auto& [variable, known] : at_start) slots_.emplace(variable, slot{known});
 }
 
@@ -81,7 +107,8 @@ value thread_state::read(std::size_t variable) {
   const fact known = fact_if(held, guard_);
   if (known && known->exact) return *known;
   // It gets a name, so that a later read is seen to give the same.
-  value named = algebra_.unknown(code_.variable_bits[variable], dependence_of(known));
+  value named = algebra_.unknown(code_.variable_bits[variable], dependence_of(known),
+                                 same_low_bits_of(known));
   if (!held.condition) {
     held.otherwise = as_fact(named);
   } else if (held.condition->equals(guard_)) {
@@ -109,12 +136,45 @@ void thread_state::write(std::size_t variable, value result) {
 void thread_state::assign(const std::vector<instruction::assignment>& assignments) {
   std::vector<value> results;
   results.reserve(assignments.size());
-  for (const instruction::assignment& each : assignments) results.push_back(evaluate(each.value));
+  for (const instruction::assignment& each : assignments)
+    results.push_back(is_worth_computing(each.value) ? evaluate(each.value) : value::inexact(0));
   for (std::size_t i = 0; i < results.size(); ++i)
     write(assignments[i].variable, std::move(results[i]));
 }
 
 // NOLINTBEGIN(misc-no-recursion): an expression is as deep as one instruction's arithmetic.
+void thread_state::survey(const expression& what, bool& may_vary, bool& is_constant) const {
+  using kind = expression::kind;
+  const auto number = static_cast<int>(what->number);
+  if (what->what == kind::variable) {
+    const auto held = slots_.find(static_cast<std::size_t>(number));
+    const fact known = held != slots_.end() ? fact_if(held->second, guard_) : nullptr;
+    may_vary = may_vary || dependence_of(known) != 0;
+    is_constant = is_constant && known && known->as_constant();
+  } else if (what->what == kind::place || what->what == kind::lookup ||
+             what->what == kind::refusal) {
+    may_vary = true;
+  } else {
+    for (const expression& operand : what->operands) survey(operand, may_vary, is_constant);
+  }
+}
+
+bool thread_state::is_worth_computing(const expression& what) const {
+  const expression& inner = what->what == expression::kind::low_bits ? what->operands[0] : what;
+  if (!is_quick_ || inner->what == expression::kind::variable) return true;
+  bool may_vary = false;
+  bool is_constant = true;
+  survey(what, may_vary, is_constant);
+  return may_vary || is_constant;
+}
+
+bool thread_state::may_differ(const expression& what) const {
+  bool may_vary = false;
+  bool is_constant = true;
+  survey(what, may_vary, is_constant);
+  return may_vary;
+}
+
 value thread_state::evaluate(const expression& what) {
   if (what.is_constant()) return value::constant(what->number);
   const auto found = evaluated_.find(&*what);

@@ -14,20 +14,39 @@ using fact = std::shared_ptr<const value>;
 /// A variable that is not listed is the same in both shapes, and otherwise unknown.
 using facts = std::map<std::size_t, fact>;
 
-/// Makes `known` also cover what `arriving` says. Returns whether that changed it.
-bool widen(facts& known, const facts& arriving);
+/// Merges what is known on the paths that meet at one place.
+class merger {
+ public:
+  merger(const program& code, algebra& arithmetic) : code_(&code), algebra_(&arithmetic) {}
+
+  /// Makes `known` also cover what `arriving` says. Returns whether that changed it.
+  bool widen(facts& known, const facts& arriving);
+
+ private:
+  fact merged(std::size_t variable, const fact& a, const fact& b);
+
+  const program* code_;
+  algebra* algebra_;
+  std::map<std::size_t, value> rests_;  ///< For each variable, its part that does not vary.
+};
 
 bool are_equal(const facts& a, const facts& b);
 
 /// Follows straight-line code. Evaluating a refusal throws not_splittable.
 class thread_state {
  public:
-  thread_state(const program& code, algebra& arithmetic, const facts& at_start);
+  /// To be quick, it leaves out the arithmetic on values that are the same in both shapes. That
+  /// makes no verdict wrong, and few needless.
+  thread_state(const program& code, algebra& arithmetic, const facts& at_start,
+               bool is_quick = false);
 
   /// Starts on an instruction, and returns its guard. What follows assumes that this holds.
   value begin(const instruction& step);
   value evaluate(const expression& what);
+  /// False if all that it reads is the same in both shapes.
+  bool may_differ(const expression& what) const;
   void assign(const std::vector<instruction::assignment>& assignments);
+  void write(std::size_t variable, value result);
 
   /// Of the variables that are marked, given that `condition` holds.
   facts facts_if(const value& condition, const std::vector<bool>& marked) const;
@@ -45,11 +64,13 @@ class thread_state {
 
   fact fact_if(const slot& held, const value& condition) const;
   value read(std::size_t variable);
-  void write(std::size_t variable, value result);
+  bool is_worth_computing(const expression& what) const;
+  void survey(const expression& what, bool& may_vary, bool& is_constant) const;
   value compute(const expression::node& node);
 
   const program& code_;
   algebra& algebra_;
+  bool is_quick_;
   std::map<std::size_t, slot> slots_;
   value guard_;
   /// An unknown that one instruction uses twice is the same unknown.

@@ -27,6 +27,8 @@ struct site_facts {
   int line = 0;
   int column = 0;
   block_source block = block_source::run_time;
+  launchfit::axes split_along;  ///< If it says lf::split, the axes that may be cut.
+  split_verdict carries_over;   ///< From this build to all, as `migrate` requires.
 };
 
 struct finding {
@@ -95,7 +97,8 @@ struct selection {
 };
 
 struct audit_question {
-  std::optional<std::int64_t> block = 1024;  ///< Nothing: the block that launchfit would choose.
+  std::optional<launchfit::extents> block =
+      launchfit::extents(1024);  ///< Nothing: the block that launchfit would choose.
   std::int64_t shared_bytes = 0;
   selection kernels;
   std::optional<launchfit::work> work;  ///< Takes the place of `block`.

@@ -40,8 +40,12 @@ finding judge_build(const lf::device_limits& gpu, const kernel_build& build,
   const lf::kernel_resources kernel = runs ? build.resources : estimated_for(gpu, build);
   lf::work work = question.work.value_or(lf::cover(1 << 24));
   if (question.block && !question.work) {
-    item.block = std::min<std::int64_t>(*question.block, build.launch_bounds.value_or(INT32_MAX));
-    if (item.block.x == kernel.required_block.count()) item.block = kernel.required_block;
+    item.block = *question.block;
+    const bool is_count = item.block.y == 1 && item.block.z == 1;
+    if (is_count)
+      item.block.x = std::min<std::int64_t>(item.block.x, build.launch_bounds.value_or(INT32_MAX));
+    if (is_count && item.block.x == kernel.required_block.count())
+      item.block = kernel.required_block;
     work = lf::exact(kernel.cluster.x != 0 ? kernel.cluster : lf::dims{1, 1, 1}, item.block);
   }
   judge(gpu, kernel, work, runs && build.origin != code_origin::relocatable, item);

@@ -1,5 +1,6 @@
 #include "src/audit/judge_sites.hpp"
 
+#include "src/audit/site_trial.hpp"
 #include "src/audit/verdict.hpp"
 #include "src/io/progress.hpp"
 
@@ -12,49 +13,10 @@ using role = sites::written_work::role;
 
 constexpr std::int64_t most_threads = lf::detail::most_threads_per_block;
 
-std::int64_t whole(double number, double least) {
-  return static_cast<std::int64_t>(std::min(std::max(number, least), double{INT32_MAX}));
-}
-
-/// The two ends of what a work's sizes may be in one case.
-struct ends {
-  std::vector<lf::extents> least;
-  std::vector<lf::extents> most;
-  bool is_block_open = false;  ///< The source puts no bound on it.
-  bool is_shared_open = false;
-  bool is_other_open = false;
-};
-
-ends ends_of(const std::vector<sites::shape>& values, const std::vector<role>& roles) {
-  ends found;
-  for (std::size_t index = 0; index < values.size(); ++index) {
-    const sites::shape value = values[index].x().is_none() ? sites::shape() : values[index];
-    const auto& [x, y, z] = value.axes;
-    const double floor = roles[index] == role::shared ? 0 : 1;
-    const lf::extents least(whole(x.least, floor), whole(y.least, 1), whole(z.least, 1));
-    lf::extents most(whole(x.most, floor), whole(y.most, 1), whole(z.most, 1));
-    if (roles[index] == role::block && !value.is_exact() &&
-        x.most * y.most * z.most > most_threads) {
-      found.is_block_open = true;
-      most = least;
-    }
-    if (roles[index] == role::shared && x.most > INT32_MAX) {
-      found.is_shared_open = true;
-      most = least;
-    }
-    found.is_other_open = found.is_other_open || (roles[index] == role::other && !value.is_exact());
-    found.least.push_back(least);
-    found.most.push_back(most);
-  }
-  return found;
-}
-
 /// The place of the first size with that role; or their count.
 std::size_t first(role wanted, const std::vector<role>& roles) {
   return static_cast<std::size_t>(std::find(roles.begin(), roles.end(), wanted) - roles.begin());
 }
-
-bool fails(const finding& item) { return item.result < outcome::unknown; }
 
 void leave_open(finding& item, const std::string& cause, const std::string& fix) {
   item.result = outcome::unknown;
@@ -75,53 +37,6 @@ std::string what_is_missing(const sites::caveats& noticed, const char* otherwise
   return noticed.undefined_name + " is declared in no file that was read. Give -I or -D after --.";
 }
 
-/// Tries a kernel at the sizes that a site may give it, and keeps the worst.
-class trial {
- public:
-  trial(const lf::device_limits& gpu, const inventory& code, const std::string& symbol,
-        const sites::written_work& work)
-      : gpu_(&gpu),
-        code_(&code),
-        kernel_(&code.kernels.at(symbol)),
-        work_(&work),
-        start_(named(symbol)) {
-    start_.code_symbols = {symbol};
-  }
-
-  finding at(const std::vector<lf::extents>& sizes) const {
-    const bool has_cluster =
-        std::any_of(kernel_->builds.begin(), kernel_->builds.end(),
-                    [](const auto& build) { return build.resources.cluster.x != 0; });
-    const lf::work work = work_->with(sizes, has_cluster);
-    const lf::detail::launch_request& request = lf::detail::request_of(work);
-    finding item = start_;
-    item.block = work_->is_split() ? lf::extents(request.original)
-                                   : lf::extents(std::max<std::int64_t>(request.block.x, 1),
-                                                 std::max<std::int64_t>(request.block.y, 1),
-                                                 std::max<std::int64_t>(request.block.z, 1));
-    item = judge_kernel(*gpu_, *code_, *kernel_, {{}, 0, {}, work}, item);
-    item.dynamic_shared_bytes = request.shared_bytes;
-    return item;
-  }
-
-  /// A split block must be cut into whole warps, so the largest need not be the worst.
-  finding at_worst(const ends& sizes) const {
-    finding worst = at(sizes.most);
-    std::vector<lf::extents> smaller = sizes.most;
-    while (work_->is_split() && !fails(worst) && --smaller[0].x >= sizes.least[0].x) {
-      if (const finding item = at(smaller); fails(item)) worst = item;
-    }
-    return worst;
-  }
-
- private:
-  const lf::device_limits* gpu_;
-  const inventory* code_;
-  const kernel_code* kernel_;
-  const sites::written_work* work_;
-  finding start_;
-};
-
 /// Whether any block that fails here would fail on every GPU.
 bool takes_any_block(const finding& item) {
   return item.build && item.resources.required_block.x == 0 &&
@@ -133,6 +48,7 @@ struct tally {
   finding worst;
   bool some_fit = false;
   bool varies = false;
+  bool has_shared = false;
   ends open;
 };
 
@@ -148,6 +64,9 @@ finding concluded(const tally& cases, const sites::caveats& noticed) {
     } else if (cases.some_fit) {
       item.cause += " The size is chosen at run time, and smaller ones fit.";
     }
+  } else if (!noticed.doubted_default.empty() && (!takes_any_block(item) || cases.has_shared)) {
+    leave_open(item, noticed.doubted_default + ".",
+               "Give the build's -D and -I after --, or its compile_commands.json.");
   } else if (cases.open.is_other_open) {
     leave_open(item, "a modifier of its work is known only at run time.", "");
   } else if (cases.open.is_block_open && !takes_any_block(item)) {
@@ -162,6 +81,45 @@ finding concluded(const tally& cases, const sites::caveats& noticed) {
     item.cause = "its block is known only at run time, but it takes any that another GPU would.";
   }
   return item;
+}
+
+void fail(finding& item, const std::string& cause, const std::string& fix) {
+  item.result = outcome::fails;
+  item.cause = cause;
+  item.fix = fix;
+}
+
+/// What no choice of block mends.
+void check_grid(const sites::shape& grid, finding& item) {
+  for (int axis = 0; axis < 3; ++axis) {
+    const sites::range size = grid.axes.at(static_cast<std::size_t>(axis));
+    const std::int64_t most = lf::detail::most_grid_blocks_on(axis);
+    if (size.is_none() || size.least <= static_cast<double>(most)) continue;
+    item.grid.on(axis) = static_cast<std::int64_t>(std::min(size.least, 1e18));
+    fail(item,
+         text({"its grid's ", std::string(1, "xyz"[axis]), " size is ", item.grid[axis],
+               ", and may be at most ", most, "."}),
+         "Put the large size on x, or let the kernel loop and use lf::strided.");
+  }
+}
+
+void check_opt_in(const lf::device_limits& gpu, finding& item) {
+  const std::int64_t bytes = item.dynamic_shared_bytes + item.resources.static_shared;
+  if (fails(item) || item.dynamic_shared_bytes == 0 || bytes <= gpu.shared_bytes_per_block) return;
+  fail(item,
+       text({"it needs ", bytes, " bytes of shared memory, and no source opts in to more than ",
+             gpu.shared_bytes_per_block, "."}),
+       "Set cudaFuncAttributeMaxDynamicSharedMemorySize, or use lf::launch, which does.");
+}
+
+/// The axes on which the block may be larger than 1, among those that the site lets be cut.
+lf::axes axes_to_cut(const sites::written_work& work, const sites::shape& block) {
+  lf::axes along;
+  for (int axis = 0; axis < 3 && work.is_split(); ++axis) {
+    if (work.split_axes().has(axis) && block.axes.at(static_cast<std::size_t>(axis)).most != 1)
+      along = along | static_cast<lf::axis>(axis);
+  }
+  return along;
 }
 
 }  // namespace
@@ -188,12 +146,16 @@ finding site_judge::of_instantiation(const std::string& symbol, const sites::wri
     cases.open.is_other_open = cases.open.is_other_open || bounds.is_other_open;
   }
   cases.worst = worst_of(by_case);
+  cases.has_shared = cases.worst.dynamic_shared_bytes > 0;
   finding item = concluded(cases, values.noticed());
+  if (!work.opts_in() && !has_opt_in_) check_opt_in(gpu, item);
+  if (work.grid().syntax != nullptr) check_grid(values.value_of(work.grid()), item);
   item.in_source.emplace().block = block == work.roles().size() ? block_source::launchfit
                                    : is_run_time                ? block_source::run_time
                                    : cases.varies               ? block_source::bounded
                                                                 : block_source::constant;
-  defaults_.insert(values.noticed().defaults.begin(), values.noticed().defaults.end());
+  if (work.is_split())
+    item.in_source->split_along = axes_to_cut(work, values.value_of(work.sizes()[0]));
   return item;
 }
 
@@ -207,15 +169,18 @@ std::vector<finding> site_judge::of_launch(const sites::site& at, const sites::p
 
   std::vector<finding> found;
   bool is_built = false;
-  for (const sites::instantiation* each : kernels_.named(kernel)) {
+  const std::vector<const sites::instantiation*> built = kernels_.named(kernel);
+  const sites::source_proof proof = prover_.of(at, kernel, built);
+  for (const sites::instantiation* each : built) {
     sites::evaluator values(*where.scope, where.call);
     if (!sites::match(kernel, *each, values)) continue;
     is_built = true;
     launched_.insert(each->symbol);
     if (!values.may_reach(where.call)) continue;
-    const std::string stale = staleness_.of(*each, where.scope->in_unit());
+    const std::string stale = staleness_.of(*each, where.scope->in_unit(), proof.files);
     if (stale.empty() && launch.work.unreadable().empty()) {
       found.push_back(of_instantiation(each->symbol, launch.work, values, gpu));
+      found.back().in_source->carries_over = proof.carries_over;
       continue;
     }
     const std::string name = named(each->symbol).name;
@@ -224,7 +189,7 @@ std::vector<finding> site_judge::of_launch(const sites::site& at, const sites::p
                                                      "`, which the audit cannot follow.",
                                                  "")
                                   : unknown_site(name, stale, "Build it again."));
-    found.back().symbol = each->symbol;
+    found.back().symbol = symbol_of(each->symbol);
   }
   if (is_built || !sites::evaluator(*where.scope, where.call).may_reach(where.call)) return found;
   return {unknown_site(
@@ -247,15 +212,22 @@ std::vector<finding> site_judge::one(const sites::site& at, const lf::device_lim
     }
     for (const finding& item : best) {
       finding& kept = by_name.try_emplace(item.symbol + item.name, item).first->second;
+      // Whichever is worse, a split must hold for both.
+      std::set<std::string> keys(kept.code_symbols.begin(), kept.code_symbols.end());
+      keys.insert(item.code_symbols.begin(), item.code_symbols.end());
+      const lf::axes along = kept.in_source->split_along | item.in_source->split_along;
       kept = worst_of({kept, item});
+      kept.code_symbols.assign(keys.begin(), keys.end());
+      kept.in_source->split_along = along;
     }
   }
   const sites::position place = at.where();
   std::vector<finding> found;
   for (auto& each : by_name) {
     finding& item = each.second;
-    item.in_source = site_facts{place.path, place.line, place.column,
-                                item.in_source.value_or(site_facts()).block};
+    item.in_source->file = place.path;
+    item.in_source->line = place.line;
+    item.in_source->column = place.column;
     found.push_back(std::move(item));
   }
   return found;
@@ -263,7 +235,7 @@ std::vector<finding> site_judge::one(const sites::site& at, const lf::device_lim
 
 device_findings site_judge::all_of(const std::vector<sites::site>& found,
                                    const named_device& device, const selection& wanted) {
-  device_findings rest = judge_kernels(device, *code_, {most_threads, 0, wanted});
+  device_findings rest = judge_kernels(device, *code_, {lf::extents(most_threads), 0, wanted});
   device_findings all{device, rest.notes};
   progress_line progress;
   for (const sites::site& at : found) {
@@ -283,7 +255,7 @@ device_findings site_judge::all_of(const std::vector<sites::site>& found,
   }
 
   for (finding& item : rest.findings) {
-    if (launched_.count(item.symbol) != 0) continue;
+    if (launched_.count(item.code_symbols[0]) != 0) continue;
     if (fails(item) && item.max_block > 0) {
       leave_open(item,
                  text({"no launch of it was found, and at most ", item.max_block, " threads fit."}),
@@ -292,10 +264,6 @@ device_findings site_judge::all_of(const std::vector<sites::site>& found,
     all.findings.push_back(std::move(item));
   }
   all.of_libraries = std::move(rest.of_libraries);
-  for (const std::string& macro : defaults_) {
-    all.notes.push_back(macro +
-                        " is taken at its default. If the build sets it, give that flag after --.");
-  }
   sort_worst_first(all);
   return all;
 }

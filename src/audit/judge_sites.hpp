@@ -4,17 +4,20 @@
 #include "src/audit/judge.hpp"
 #include "src/sites/instantiations.hpp"
 #include "src/sites/launch_work.hpp"
+#include "src/sites/split_proof.hpp"
 
 namespace cli {
 
 class site_judge {
  public:
   /// `block` and `shared_bytes` stand in for what is known only at run time.
-  site_judge(const inventory& code, std::optional<std::int64_t> block,
-             std::optional<std::int64_t> shared_bytes)
+  site_judge(const inventory& code, const sites::source_tree& sources,
+             std::optional<launchfit::extents> block, std::optional<std::int64_t> shared_bytes)
       : code_(&code),
         kernels_(code),
         staleness_(code),
+        prover_(sources),
+        has_opt_in_(sources.has_opt_in()),
         block_(block),
         shared_bytes_(shared_bytes) {}
 
@@ -35,10 +38,11 @@ class site_judge {
   const inventory* code_;
   sites::kernel_index kernels_;
   sites::staleness staleness_;
-  std::optional<std::int64_t> block_;
+  sites::split_prover prover_;
+  bool has_opt_in_;
+  std::optional<launchfit::extents> block_;
   std::optional<std::int64_t> shared_bytes_;
   std::set<std::string> launched_;
-  std::set<std::string> defaults_;
 };
 
 }  // namespace cli

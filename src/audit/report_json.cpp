@@ -36,6 +36,8 @@ json finding_to_json(const finding& item, bool from_trace) {
   if (item.build) {
     const kernel_build& build = *item.build;
     entry["architecture"] = build.target.sm == 0 ? json() : json(build.target.name());
+    entry["virtual_architecture"] =
+        build.virtual_sm == 0 ? json() : json("compute_" + std::to_string(build.virtual_sm));
     entry["registers"] = build.resources.registers;
     entry["static_shared_bytes"] = build.resources.static_shared;
     entry["dynamic_shared_bytes"] = item.dynamic_shared_bytes;

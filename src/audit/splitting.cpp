@@ -1,11 +1,7 @@
 #include "src/audit/splitting.hpp"
 
-#include "src/analysis/judge_code.hpp"
 #include "src/audit/nvidia_libraries.hpp"
 #include "src/audit/verdict.hpp"
-#include "src/code/file_kind.hpp"
-#include "src/code/inputs.hpp"
-#include "src/io/filesystem.hpp"
 
 namespace cli {
 namespace {
@@ -15,19 +11,11 @@ namespace lf = launchfit;
 /// For each device, unless --split asks for all. Each may take a second.
 constexpr std::size_t most_kernels = 50;
 
-/// A kernel's machine code for one architecture or, with sm_0, its PTX.
-using code_key = std::pair<architecture, std::string>;
-
-/// The code that this GPU would load, or else the nearest. A log has none.
-std::optional<code_key> code_for(int sm, const std::string& symbol, const kernel_code& code) {
+/// The GPU whose code stands for this one's: itself, unless it loads none of the kernel's.
+int gpu_with_code(int sm, const kernel_code& code) {
+  if (may_load(sm, code)) return sm;
   const std::vector<kernel_build> builds = builds_for(sm, code);
-  const bool has_cubin = !builds.empty() && (builds[0].origin == code_origin::linked ||
-                                             builds[0].origin == code_origin::relocatable);
-  const bool takes_ptx = std::any_of(code.ptx.begin(), code.ptx.end(), [&](architecture each) {
-    return !has_cubin || (!runs_build(sm, builds[0]) && compiles_ptx(sm, each));
-  });
-  if (!takes_ptx && !has_cubin) return {};
-  return code_key{takes_ptx ? architecture() : builds[0].target, symbol};
+  return builds.empty() ? code.ptx.begin()->sm : builds[0].target.sm;
 }
 
 bool needs_smaller_block(const finding& item) {
@@ -35,87 +23,106 @@ bool needs_smaller_block(const finding& item) {
          !is_nvidia_library(item.file);
 }
 
-std::map<code_key, split_verdict> judge_all(
-    const audit_options& options, const std::map<architecture, std::set<std::string>>& wanted,
-    std::vector<std::string>& notes) {
-  std::map<code_key, split_verdict> verdicts;
-  std::set<architecture> failed;
-  inventory again;
-  again.on_piece = [&](const code_piece& piece) {
-    const architecture key = piece.is_ptx ? architecture() : piece.target;
-    if (wanted.count(key) == 0 || failed.count(key) != 0) return;
-    try {
-      for (const auto& [symbol, verdict] : judge_splitting(piece, wanted.at(key)))
-        verdicts[{key, symbol}].narrow_to(verdict);
-    } catch (const std::runtime_error& problem) {
-      failed.insert(key);
-      notes.push_back("Cannot tell which " + piece.target.name() +
-                      " kernels can be split: " + problem.what() + ".");
-    }
-  };
-  for (const std::string& path : options.files) {
-    const file_kind kind = kind_of(path, start_of_file(path));
-    const bool is_log =
-        !fs::is_directory(path) && (kind == file_kind::other || kind == file_kind::gzip);
-    if (!is_log) read_input(path, {options.cuobjdump, {}}, again);
+void offer_splitting(const lf::device_limits& gpu, bool from_trace, lf::axes along, finding& item) {
+  if (!needs_smaller_block(item) || item.dynamic_shared_bytes > 0 ||
+      (item.in_source && !item.in_source->split_along.empty()))
+    return;
+  const lf::work same_threads =
+      lf::split(from_trace || item.in_source ? item.grid : 1, item.block, along);
+  if (!lf::try_plan(modelled(gpu), item.resources, same_threads).ok()) return;
+  if (!item.in_source) {
+    item.fix = "Start the program with `launchfit run --`, or launch this kernel with lf::split.";
+  } else if (item.in_source->carries_over.allows(0)) {
+    item.fix = "Launch it with lf::split. `launchfit migrate` writes that in place of <<<>>>.";
+  } else {
+    item.fix =
+        "This build of it can be split, by `launchfit run` or lf::split. `launchfit migrate` "
+        "writes no split: it " +
+        item.in_source->carries_over.why_not[0] + ".";
   }
-  // The piece that failed may have held a namesake.
-  for (auto each = verdicts.begin(); each != verdicts.end();)
-    each = failed.count(each->first.first) != 0 ? verdicts.erase(each) : std::next(each);
-  return verdicts;
 }
 
-void offer_splitting(const lf::device_limits& gpu, bool from_trace, lf::axes along, finding& item) {
-  if (!needs_smaller_block(item) || item.dynamic_shared_bytes > 0) return;
-  const lf::work same_threads = lf::split(from_trace ? item.grid : 1, item.block, along);
-  if (!lf::try_plan(modelled(gpu), item.resources, same_threads).ok()) return;
-  item.fix =
-      item.in_source
-          ? "Launch it with lf::split. `launchfit migrate` writes that in place of <<<>>>."
-          : "Start the program with `launchfit run --`, or launch this kernel with lf::split.";
+/// Those whose code is at hand, as a log's is not.
+std::vector<finding*> to_examine(device_findings& gpu, const inventory& code, bool takes_all) {
+  const auto has_code = [&](const std::string& symbol) {
+    return !code.kernels.at(symbol).modules.empty();
+  };
+  std::vector<finding*> chosen;
+  for (finding& item : gpu.findings) {
+    const std::vector<std::string>& symbols = item.code_symbols;
+    if (symbols.empty() || !std::all_of(symbols.begin(), symbols.end(), has_code)) continue;
+    if (!takes_all && !needs_smaller_block(item)) continue;
+    if (!takes_all && chosen.size() == most_kernels) {
+      gpu.notes.push_back(
+          lf::detail::text({"Only the worst ", most_kernels,
+                            " were examined for splitting; --split examines all."}));
+      break;
+    }
+    chosen.push_back(&item);
+  }
+  return chosen;
 }
 
 }  // namespace
 
-void judge_splitting(const audit_options& options, const inventory& code, audit_report& report) {
-  struct question {
-    const lf::device_limits* gpu;
-    finding* item;
-    std::vector<code_key> keys;
-  };
-  std::vector<question> questions;
-  std::map<architecture, std::set<std::string>> wanted;
-  for (device_findings& gpu : report.devices) {
-    const std::size_t first = questions.size();
-    for (finding& item : gpu.findings) {
-      question asked{&gpu.device.limits, &item, {}};
-      for (const std::string& symbol : item.code_symbols) {
-        if (const auto key = code_for(asked.gpu->sm, symbol, code.kernels.at(symbol)))
-          asked.keys.push_back(*key);
-      }
-      if (asked.keys.empty() || (!options.split && !needs_smaller_block(item))) continue;
-      if (!options.split && questions.size() - first == most_kernels) {
-        gpu.notes.push_back(
-            lf::detail::text({"Only the worst ", most_kernels,
-                              " were examined for splitting; --split examines all."}));
-        break;
-      }
-      for (const code_key& key : asked.keys) wanted[key.first].insert(key.second);
-      questions.push_back(std::move(asked));
+void check_written_splits(split_judge& judge, const inventory& code, device_findings& gpu) {
+  std::vector<finding*> items;
+  std::set<std::string> symbols;
+  for (finding& item : gpu.findings) {
+    if (!item.in_source || item.in_source->split_along.empty() || item.result == outcome::fails)
+      continue;
+    items.push_back(&item);
+    symbols.insert(item.code_symbols.begin(), item.code_symbols.end());
+  }
+  const split_verdicts verdicts = judge.of_kernels(code, symbols, {});
+  for (finding* item : items) {
+    const split_verdict verdict = verdict_on_all(item->code_symbols, verdicts);
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      if (verdict.allows(axis) || !item->in_source->split_along.has(static_cast<int>(axis)))
+        continue;
+      const bool is_wrong = verdict.is_examined() && !verdict.is_beyond_analysis(axis);
+      item->result = is_wrong ? outcome::fails : std::min(item->result, outcome::unknown);
+      item->cause = lf::detail::text(
+          {is_wrong ? "lf::split may change its result" : "its lf::split cannot be checked",
+           ", since it ", verdict.why_not[axis], "."});
+      item->fix = is_wrong ? "Use lf::exact, or lf::blocks if it is right at any block size."
+                  : verdict.is_examined() ? "Check it with lf::verify, and put it in a --baseline."
+                                          : "";
     }
   }
-  if (questions.empty()) return;
+  if (!items.empty()) sort_worst_first(gpu);
+}
 
-  const std::map<code_key, split_verdict> verdicts = judge_all(options, wanted, report.notes);
-  for (const question& asked : questions) {
-    const auto is_judged = [&](const code_key& key) { return verdicts.count(key) != 0; };
-    if (asked.keys.size() < asked.item->code_symbols.size() ||
-        !std::all_of(asked.keys.begin(), asked.keys.end(), is_judged))
-      continue;
-    split_verdict& verdict = asked.item->splitting.emplace();
-    for (const code_key& key : asked.keys) verdict.narrow_to(verdicts.at(key));
-    offer_splitting(*asked.gpu, report.from_trace, verdict.axes(), *asked.item);
+void judge_splitting(split_judge& judge, bool takes_all, const inventory& code,
+                     audit_report& report) {
+  std::set<std::string> obstacles;
+  for (device_findings& gpu : report.devices) {
+    const std::vector<finding*> items = to_examine(gpu, code, takes_all);
+    // A site is built for every GPU, so it gets the answer that `migrate` acts on.
+    std::map<int, std::set<std::string>> by_gpu;
+    for (const finding* item : items) {
+      for (const std::string& symbol : item->code_symbols) {
+        const int sm = gpu_with_code(gpu.device.limits.sm, code.kernels.at(symbol));
+        by_gpu[item->in_source ? 0 : sm].insert(symbol);
+      }
+    }
+    split_verdicts verdicts;
+    for (const auto& [sm, symbols] : by_gpu) {
+      for (const auto& [symbol, verdict] : judge.of_kernels(code, symbols, {sm}))
+        verdicts[symbol].narrow_to(verdict);
+    }
+    for (finding* item : items) {
+      const split_verdict verdict = verdict_on_all(item->code_symbols, verdicts);
+      if (!verdict.is_examined()) {
+        obstacles.insert(verdict.obstacle);
+        continue;
+      }
+      item->splitting = verdict;
+      offer_splitting(gpu.device.limits, report.from_trace, verdict.axes(), *item);
+    }
   }
+  for (const std::string& cause : obstacles)
+    report.notes.push_back("Cannot tell whether some kernels can be split: " + cause + ".");
 }
 
 }  // namespace cli

@@ -1,12 +1,16 @@
+// What the analysis of splitting adds to an audit.
 #pragma once
 
+#include "src/analysis/split_judge.hpp"
 #include "src/audit/report.hpp"
-#include "src/command.hpp"
 
 namespace cli {
 
-/// Says of the kernels whose block is too large whether they can be split, and offers that as the
-/// fix. It reads the files again, since the first reading kept only their figures.
-void judge_splitting(const audit_options& options, const inventory& code, audit_report& report);
+/// Fails each lf::split in the sources that its kernel does not allow.
+void check_written_splits(split_judge& judge, const inventory& code, device_findings& gpu);
+
+/// Says whether kernels can be split: those whose block is too large, or all.
+void judge_splitting(split_judge& judge, bool takes_all, const inventory& code,
+                     audit_report& report);
 
 }  // namespace cli

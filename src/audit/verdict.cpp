@@ -11,11 +11,6 @@ namespace {
 namespace lf = launchfit;
 using lf::detail::text;
 
-bool is_from_log(const kernel_build& build) {
-  return build.origin == code_origin::linker_log || build.origin == code_origin::log ||
-         build.origin == code_origin::garbled_log;
-}
-
 bool has_ptx_for(int gpu_sm, const std::set<architecture>& ptx) {
   return std::any_of(ptx.begin(), ptx.end(),
                      [&](architecture each) { return compiles_ptx(gpu_sm, each); });
@@ -81,7 +76,7 @@ std::vector<kernel_build> builds_for(int gpu_sm, const kernel_code& code) {
     // A link that names no architecture may be the one that made ptxas's figures obsolete.
     if (build.target.sm == 0 && best->origin == code_origin::log) chosen.push_back(build);
     // A garbled copy beside a clean one might be the one that fails.
-    const bool doubted = is_from_log(*best) && build.origin == code_origin::garbled_log &&
+    const bool doubted = best->is_from_log() && build.origin == code_origin::garbled_log &&
                          build.target == best->target;
     if (rank(build) != rank(*best) && !doubted) continue;
     for (const kernel_build& logged : code.builds) {
@@ -127,10 +122,10 @@ void advise_a_user(finding& item) {
     item.fix = "Use a build made for this GPU, or tell its authors. If you build it: " + item.fix;
 }
 
-finding named(const std::string& symbol) {
+finding named(const std::string& key) {
   finding item;
-  item.symbol = symbol;
-  item.name = lf::detail::demangle(symbol);
+  item.symbol = symbol_of(key);
+  item.name = lf::detail::demangle(item.symbol);
   return item;
 }
 

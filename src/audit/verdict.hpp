@@ -28,7 +28,7 @@ void judge(const launchfit::device_limits& gpu, const launchfit::kernel_resource
 /// The planner's advice is for a kernel's author, and this reader may not be.
 void advise_a_user(finding& item);
 
-finding named(const std::string& symbol);
+finding named(const std::string& key);
 finding worst_of(const std::vector<finding>& findings);
 void sort_worst_first(device_findings& all);
 

@@ -51,6 +51,12 @@ inline bool depends_on_driver(int gpu_sm, architecture code) {
   return (gpu_sm == 101 && code.sm == 110) || (gpu_sm == 110 && code.sm == 101);
 }
 
+/// Also where NVIDIA promises nothing, as for sm_60 code on a TX2.
+inline bool may_run_machine_code(int gpu_sm, architecture code) {
+  return code.sm == gpu_sm || depends_on_driver(gpu_sm, code) ||
+         (code.suffix != 'a' && code.sm / 10 == gpu_sm / 10 && code.sm < gpu_sm);
+}
+
 /// The driver compiles PTX for any later GPU, unless its suffix ties it to one GPU or generation.
 inline bool compiles_ptx(int gpu_sm, architecture code) {
   if (code.suffix == 'a') return code.sm == gpu_sm;

@@ -1,12 +1,9 @@
-// Reads kernels from a cubin, which is an ELF file.
-//
-// cuobjdump prints launch bounds only in a dump of the whole file, which for a large library is
-// many gigabytes of text. The same records are quick to read here, and tests hold them equal to
-// what ptxas and cuobjdump print.
+// Tests hold what is read here equal to what ptxas and cuobjdump print.
+#include "src/code/cubin.hpp"
+
 #include <unordered_map>
 
-#include "src/code/elf_file.hpp"
-#include "src/code/inventory.hpp"
+#include "src/code/cubin_attributes.hpp"
 
 namespace cli {
 namespace {
@@ -21,37 +18,33 @@ constexpr unsigned char min_stack_size = 0x12;
 constexpr unsigned char register_count = 0x2F;
 constexpr unsigned char cluster_size = 0x3D;
 constexpr unsigned char max_cluster_rank = 0x3F;
-
-/// A record of an .nv.info section. In the sized format, `value` bytes follow it.
-struct attribute_header {
-  static constexpr unsigned char sized = 4;
-
-  unsigned char format;
-  unsigned char attribute;
-  std::uint16_t value;
-};
-
-template <class Visit>
-void for_each_attribute(std::string_view section, Visit visit) {
-  for (std::size_t at = 0; at < section.size();) {
-    const auto header = read_at<attribute_header>(section, at);
-    at += sizeof header;
-    if (header.format != attribute_header::sized) continue;
-    visit(header.attribute, slice(section, at, header.value));
-    at += header.value;
-  }
-}
+constexpr unsigned char barrier_count = 0x4C;
 
 int clamp_to_int(std::uint64_t value) {
   return static_cast<int>(std::min<std::uint64_t>(value, INT32_MAX));
+}
+
+/// Older toolkits count them among the flags of the code's section.
+bool has_barrier(const elf_file& elf, const std::string& symbol) {
+  constexpr std::uint64_t barrier_bits = 0x1F00000;
+  bool has_one = (elf.section(".text." + symbol).sh_flags & barrier_bits) != 0;
+  for_each_attribute(elf.contents(elf.section(".nv.info." + symbol)),
+                     [&](const cubin_attribute& each) {
+                       has_one = has_one || (each.id == barrier_count && each.value != 0);
+                     });
+  return has_one;
 }
 
 /// What the kernel's declaration asks of a launch.
 void read_demands(const elf_file& elf, const std::string& symbol, kernel_build& build) {
   launchfit::kernel_resources& kernel = build.resources;
   kernel.max_cluster_blocks = most_cluster_blocks;
-  const auto read = [&](int attribute, std::string_view data) {
-    const auto axis = [&](std::size_t index) { return read_at<std::uint32_t>(data, 4 * index); };
+  const auto read = [&](const cubin_attribute& each) {
+    if (each.data.empty()) return;
+    const unsigned char attribute = each.id;
+    const auto axis = [&](std::size_t index) {
+      return read_at<std::uint32_t>(each.data, 4 * index);
+    };
     if (attribute == max_threads || attribute == required_threads) {
       build.launch_bounds = clamp_to_int(std::uint64_t{axis(0)} * axis(1) * axis(2));
       kernel.max_threads = std::min(*build.launch_bounds, kernel.max_threads);
@@ -68,25 +61,49 @@ void read_demands(const elf_file& elf, const std::string& symbol, kernel_build& 
 
 }  // namespace
 
-void read_cubin(std::string_view image, architecture target, inventory& found, code_origin origin) {
-  const elf_file elf(image);
+cubin_architectures architectures_of(const elf_file& cubin) {
+  const auto byte = [&](unsigned index) {
+    return static_cast<int>(cubin.header().e_flags >> 8 * index & 0xFFU);
+  };
+  // CUDA 13 has the later layout for every GPU, and 12.8 and 12.9 for Blackwell.
+  constexpr int later_layout = 8;
+  constexpr int one_gpu_bit = 0x8;
+  if (cubin.header().e_ident[EI_ABIVERSION] < later_layout)
+    return {{byte(0), byte(0) >= 90 && (byte(1) & one_gpu_bit) != 0 ? 'a' : '\0'}, byte(2)};
 
+  bool is_for_one_gpu = (byte(0) & one_gpu_bit) != 0;
+  for_each_attribute(cubin.contents(cubin.section(".nv.compat")), [&](const cubin_attribute& each) {
+    constexpr unsigned char accelerator_target = 0x09;
+    if (each.id == accelerator_target) is_for_one_gpu = each.value != 0;
+  });
+  cubin_architectures found{{byte(1), is_for_one_gpu ? 'a' : '\0'}};
+  for (const char* name : {".note.nv.cuver", ".note.nv.cuinfo"}) {
+    constexpr std::size_t virtual_sm_offset = 26;
+    const std::string_view note = cubin.contents(cubin.section(name));
+    if (!note.empty()) found.virtual_sm = read_at<std::uint16_t>(note, virtual_sm_offset);
+  }
+  return found;
+}
+
+std::vector<cubin_kernel> kernels_in(const elf_file& elf, architecture target) {
   // These two are recorded for the whole file, by symbol index.
   std::unordered_map<std::uint64_t, int> registers;
   std::unordered_map<std::uint64_t, int> stack_bytes;
-  for_each_attribute(
-      elf.contents(elf.section(".nv.info")), [&](int attribute, std::string_view data) {
-        if (attribute != register_count && attribute != min_stack_size) return;
-        const auto value = read_at<std::int32_t>(data, 4);  // A recursive kernel's stack is -1.
-        if (value >= 0)
-          (attribute == register_count ? registers : stack_bytes)[read_at<std::uint32_t>(data, 0)] =
-              value;
-      });
+  for_each_attribute(elf.contents(elf.section(".nv.info")), [&](const cubin_attribute& each) {
+    if (each.data.empty() || (each.id != register_count && each.id != min_stack_size)) return;
+    const auto value = read_at<std::int32_t>(each.data, 4);  // A recursive kernel's stack is -1.
+    if (value >= 0)
+      (each.id == register_count ? registers : stack_bytes)[read_at<std::uint32_t>(each.data, 0)] =
+          value;
+  });
 
+  const int virtual_sm = architectures_of(elf).virtual_sm;
+  std::vector<cubin_kernel> kernels;
   elf.for_each_kernel([&](std::uint64_t index, const std::string& symbol) {
     kernel_build build;
     build.target = target;
-    build.origin = elf.is_relocatable() ? code_origin::relocatable : origin;
+    build.virtual_sm = virtual_sm;
+    build.origin = elf.is_relocatable() ? code_origin::relocatable : code_origin::linked;
     // Older toolkits keep the register count only in the top byte of the code section's sh_info.
     build.resources.registers =
         registers.count(index) != 0
@@ -106,9 +123,9 @@ void read_cubin(std::string_view image, architecture target, inventory& found, c
     const launchfit::status valid = launchfit::validate(build.resources);
     if (!valid.ok())
       throw std::runtime_error("it is damaged: " + symbol + " has impossible resources");
-    found.add_build(symbol, build);
+    kernels.push_back({symbol, index, build, has_barrier(elf, symbol)});
   });
-  if (found.on_piece && origin != code_origin::compiled_ptx) found.on_piece({target, false, image});
+  return kernels;
 }
 
 }  // namespace cli

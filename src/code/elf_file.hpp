@@ -1,4 +1,4 @@
-// The sections and symbols of a cubin. Reading throws std::runtime_error if it is damaged.
+// The sections and symbols of an ELF file. Reading throws std::runtime_error if it is damaged.
 #pragma once
 
 #include <elf.h>
@@ -17,16 +17,21 @@ class elf_file {
     if (header_.e_ident[EI_CLASS] != ELFCLASS64)
       throw std::runtime_error("it holds 32-bit GPU code");
     // Counts too large for the header are kept in section 0.
-    const std::uint64_t count = header_.e_shnum != 0 ? header_.e_shnum : section(0).sh_size;
-    const Elf64_Shdr names =
-        section(header_.e_shstrndx != SHN_XINDEX ? header_.e_shstrndx : section(0).sh_link);
-    for (std::uint64_t index = 0; index < count; ++index) {
+    section_count_ = header_.e_shnum != 0 ? header_.e_shnum : section(0).sh_size;
+    names_index_ = header_.e_shstrndx != SHN_XINDEX ? header_.e_shstrndx : section(0).sh_link;
+    for (std::uint64_t index = 0; index < section_count_; ++index) {
       const Elf64_Shdr each = section(index);
-      by_name_.emplace(string_at(names, each.sh_name), each);
+      by_name_.emplace(name_of(each), each);
     }
     symbols_ = section(".symtab");
   }
 
+  const Elf64_Ehdr& header() const { return header_; }
+  std::size_t size() const { return image_.size(); }
+  std::uint64_t section_count() const { return section_count_; }
+  std::uint64_t symbol_count() const { return symbols_.sh_size / sizeof(Elf64_Sym); }
+  /// Of the section that holds the sections' names.
+  std::uint64_t names_index() const { return names_index_; }
   bool is_relocatable() const { return header_.e_type == ET_REL; }
 
   Elf64_Shdr section(std::uint64_t index) const {
@@ -52,6 +57,10 @@ class elf_file {
     return read_at<Elf64_Sym>(contents(symbols_), index * sizeof(Elf64_Sym));
   }
 
+  std::string_view name_of(const Elf64_Shdr& entry) const {
+    return string_at(section(names_index_), entry.sh_name);
+  }
+
   std::string_view name_of(const Elf64_Sym& entry) const {
     return string_at(section(symbols_.sh_link), entry.st_name);
   }
@@ -60,7 +69,7 @@ class elf_file {
   template <class Visit>
   void for_each_kernel(Visit visit) const {
     constexpr unsigned char entry_point = 0x10;
-    for (std::uint64_t index = 0; index < symbols_.sh_size / sizeof(Elf64_Sym); ++index) {
+    for (std::uint64_t index = 0; index < symbol_count(); ++index) {
       const Elf64_Sym entry = symbol(index);
       const bool is_kernel =
           ELF64_ST_TYPE(entry.st_info) == STT_FUNC && (entry.st_other & entry_point) != 0;
@@ -71,6 +80,8 @@ class elf_file {
  private:
   std::string_view image_;
   Elf64_Ehdr header_;
+  std::uint64_t section_count_ = 0;
+  std::uint64_t names_index_ = 0;
   Elf64_Shdr symbols_{};
   std::unordered_map<std::string_view, Elf64_Shdr> by_name_;
 };

@@ -16,6 +16,7 @@ enum class file_kind {
   other,
 };
 
+constexpr const char* thin_archive_magic = "!<thin>\n";
 constexpr std::size_t telling_bytes = 512;
 constexpr std::size_t cupy_checksum_bytes = 40;
 
@@ -24,9 +25,5 @@ file_kind kind_of(const std::string& name, std::string_view start);
 
 /// Nothing for a pipe, which can be read only once.
 std::string start_of_file(const std::string& path);
-
-/// cuobjdump takes a truncated binary for one without GPU code, or reads what is left of it.
-/// This throws instead.
-void require_whole_binary(const std::string& path);
 
 }  // namespace cli

@@ -8,7 +8,6 @@
 
 #include "src/code/file_kind.hpp"
 #include "src/code/ptx.hpp"
-#include "src/code/toolkit.hpp"
 #include "src/code/zip_archive.hpp"
 #include "src/io/open_file.hpp"
 #include "src/io/scratch_folder.hpp"
@@ -59,8 +58,6 @@ class input_reader {
   void read_or_list(const std::string& name, Read read) {
     try {
       read();
-    } catch (const missing_program&) {
-      throw;
     } catch (const std::runtime_error& problem) {
       found_.add_unjudged(name, problem.what());
     }
@@ -77,10 +74,10 @@ class input_reader {
     const bool is_installed = matches_any(file.name, {"?(*/)@(site|dist)-packages/*"});
     found_.files.push_back({file.name, is_installed || file.archives_around > 0});
     if (kind == file_kind::binary) {
-      require_whole_binary(file.path);
-      read_binary(file.path, options_.cuobjdump, found_);
+      read_binary(std::make_shared<const mapped_file>(file.path), found_);
     } else if (kind == file_kind::ptx) {
-      read_ptx(text_stream(file.path).read_all(max_ptx_bytes), options_.gpu_sms, found_);
+      read_ptx(text_stream(file.path).read_all(max_ptx_bytes), options_.gpu_sms, options_.tools,
+               found_);
     } else {
       read_cupy_cache(file.path);
     }
@@ -91,14 +88,12 @@ class input_reader {
     read_whole_file(path, code);
     code.erase(0, cupy_checksum_bytes);
     if (kind_of("", code) != file_kind::binary) {
-      read_ptx(code.substr(0, code.find('\0')), options_.gpu_sms, found_);
+      read_ptx(code.substr(0, code.find('\0')), options_.gpu_sms, options_.tools, found_);
       return;
     }
     const scratch_folder folder;
     // CuPy drops a cubin's last byte, a zero, as if it ended a string.
-    const fs::path cubin = folder.write("code", code + '\0');
-    require_whole_binary(cubin);
-    read_binary(cubin, options_.cuobjdump, found_);
+    read_binary(std::make_shared<const mapped_file>(folder.write("code", code + '\0')), found_);
   }
 
   void read_zip(const input_file& file) {
@@ -115,6 +110,7 @@ class input_reader {
         const file_kind kind = kind_of(archive.name(index), archive.start(index, telling_bytes));
         if (kind == file_kind::other) return;
         count_unpacked(archive.size(index));
+        fs::remove(member.path);  // The last member may stay mapped, and must not be overwritten.
         archive.extract(index, member.path);
         read_file(member, kind);
       });

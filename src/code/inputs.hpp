@@ -7,11 +7,12 @@
 #include <vector>
 
 #include "src/code/inventory.hpp"
+#include "src/code/toolkit.hpp"
 
 namespace cli {
 
 struct reading_options {
-  std::string cuobjdump;  ///< If empty, it is looked for.
+  toolkit tools;
   std::set<int> gpu_sms;  ///< What PTX is compiled for.
 };
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "src/code/toolkit.hpp"
+#include "src/code/cubin.hpp"
 #include "src/io/open_file.hpp"
 #include "src/io/scratch_folder.hpp"
 #include "src/io/strings.hpp"
@@ -43,43 +43,54 @@ std::optional<std::string> compile(const std::string& ptxas, const scratch_folde
   if (!ended.succeeded) return ended.errors;
   std::string image;
   read_whole_file(folder.path() / "output.cubin", image);
-  read_cubin(image, target, found, code_origin::compiled_ptx);
+  for (cubin_kernel& kernel : kernels_in(elf_file(image), target)) {
+    kernel.build.origin = code_origin::compiled_ptx;
+    found.add_build(kernel.symbol, kernel.build);
+  }
   return {};
 }
 
 }  // namespace
 
-std::vector<architecture> list_ptx(std::string_view ptx, inventory& found) {
-  std::vector<architecture> targets;
-  for (std::size_t at = find_directive(ptx, ".target", 0); at != none;) {
-    const std::string name = word_at(ptx, at);
+std::vector<code_module> ptx_modules_in(std::string_view text) {
+  std::vector<code_module> modules;
+  for (std::size_t at = find_directive(text, ".target", 0), next = 0; at != none; at = next) {
+    const std::string name = word_at(text, at);
     const std::optional<architecture> target = architecture::parse(name);
     if (!target) throw std::runtime_error("it holds PTX for an unknown target, " + name);
-    const std::size_t next = find_directive(ptx, ".target", at);
-    const std::size_t start = at;
-    const std::string_view module = ptx.substr(0, next);
-    while ((at = find_directive(module, ".entry", at)) != none)
-      found.add_ptx(word_at(module, at), *target);
-    if (found.on_piece) found.on_piece({*target, true, module.substr(start)});
-    targets.push_back(*target);
-    at = next;
+    next = find_directive(text, ".target", at);
+    modules.push_back({{{piece_kind::ptx, *target, text.substr(0, next).substr(at)}}});
   }
-  return targets;
+  if (modules.empty()) throw std::runtime_error("it is not PTX: it has no .target");
+  return modules;
 }
 
-void read_ptx(std::string_view ptx, const std::set<int>& gpu_sms, inventory& found) {
-  const std::vector<architecture> targets = list_ptx(ptx, found);
-  if (targets.empty()) throw std::runtime_error("it is not PTX: it has no .target");
-  const architecture own = targets.back();
-  const std::string& path = found.files.back().path;
-  const std::string ptxas = find_toolkit_program("ptxas");
-  if (ptxas.empty()) {
+void list_ptx(std::string_view ptx, architecture target, inventory& found) {
+  for (std::size_t at = 0; (at = find_directive(ptx, ".entry", at)) != none;)
+    found.add_ptx(word_at(ptx, at), target);
+}
+
+void read_ptx(std::string_view text, const std::set<int>& gpu_sms, const toolkit& tools,
+              inventory& found) {
+  // Its kernels may be analysed later, and until then the copy on disk takes no memory.
+  const scratch_folder folder;
+  const auto file = std::make_shared<const mapped_file>(folder.write("input.ptx", text));
+  architecture own;
+  for (code_module& module : ptx_modules_in(file->bytes())) {
+    module.file = file;
+    found.add_module(module);
+    own = module.pieces[0].target;
+    list_ptx(module.pieces[0].stored, own, found);
+  }
+  file->release(file->bytes());
+
+  const std::vector<std::string> copies = tools.copies_of("ptxas");
+  if (copies.empty()) {
     found.add_note("To estimate the registers of PTX, put NVIDIA's ptxas on the PATH.");
     return;
   }
-
-  const scratch_folder folder;
-  folder.write("input.ptx", ptx);
+  const std::string& ptxas = copies.front();
+  const std::string& path = found.files.back().path;
   bool needs_own = false;  // As the nearest, for a GPU that this PTX or this ptxas does not serve.
   for (const int sm : gpu_sms) {
     const architecture target{sm, own.suffix};
@@ -88,7 +99,8 @@ void read_ptx(std::string_view ptx, const std::set<int>& gpu_sms, inventory& fou
   }
   if (!needs_own) return;
   if (const std::optional<std::string> errors = compile(ptxas, folder, own, found))
-    found.add_unjudged(path, "ptxas could not compile it (" + *errors + ")");
+    found.add_unjudged(path, "ptxas could not compile it (" + *errors + ")",
+                       /*are_kernels_listed=*/true);
 }
 
 }  // namespace cli

@@ -16,6 +16,7 @@
 #include "src/code/ptxas_grammar.hpp"
 #include "src/io/lines.hpp"
 #include "src/io/progress.hpp"
+#include "src/io/strings.hpp"
 #include "src/io/text_stream.hpp"
 
 namespace cli {
@@ -27,6 +28,7 @@ class log_parser {
 
   void read_line(const std::string& line) {
     if (line.empty() || continue_wrapped_entry(line)) return;
+    follow_progress(line);
     // PowerShell may also wrap the figures, between words.
     if (wrapped_usage_) usages_.back() = parse_usage({*wrapped_usage_ + " " + line});
     wrapped_usage_.reset();
@@ -50,6 +52,13 @@ class log_parser {
     }
   }
 
+  /// For a last line that has no ending. Shared memory comes late in ptxas's, and may be missing.
+  void read_open_line(const std::string& line) {
+    read_line(line);
+    is_unfinished_ = is_unfinished_ ||
+                     (holds(line, "ptxas") && !matches_any(line, {"*@(smem|cmem\\[?\\]|ms)*( )"}));
+  }
+
   void finish() {
     const bool cut_short = usages_.size() < group_.size();
     close_group();
@@ -61,7 +70,9 @@ class log_parser {
           "save standard error too");
     }
     if (cut_short)
-      found_.notes.push_back(path + " is truncated, or lost lines: a kernel's figures never come.");
+      found_.add_unjudged(path, "it is truncated, or lost lines: a kernel's figures never come");
+    if (is_unfinished_ || has_failed_)
+      found_.add_unjudged(path, "it is truncated, or its build stopped, so kernels may be missing");
     if (nameless_ > 0) {
       found_.add_unjudged(path, "it has " + launchfit::detail::counted(nameless_, "kernel") +
                                     " whose name is garbled");
@@ -69,6 +80,21 @@ class log_parser {
   }
 
  private:
+  /// Ninja counts "[3/8]", and CMake's makefiles "[ 37%]".
+  void follow_progress(const std::string& line) {
+    has_failed_ = has_failed_ || holds(line, "ninja: build stopped") ||
+                  (holds(line, ": *** ") &&
+                   matches_any(line, {"*make*: \\*\\*\\* *@(Error|Interrupt|Terminated)*"}) &&
+                   !holds(line, "(ignored)"));
+    scanner step{line};
+    int done = 0;
+    int all = 100;
+    if (!step.take("[  ") && !step.take("[ ") && !step.take("[")) return;
+    if (scanner(step).take_number(done, "%] ") ||
+        (step.take_number(done, "/") && step.take_number(all, "] ")))
+      is_unfinished_ = done < all;
+  }
+
   /// PowerShell wraps standard error at the window's width, even in the middle of a name.
   bool continue_wrapped_entry(const std::string& line) {
     if (!wrapped_entry_) return false;
@@ -163,6 +189,8 @@ class log_parser {
   int frames_awaited_ = 0;
   int kernels_ = 0;
   int nameless_ = 0;
+  bool is_unfinished_ = false;
+  bool has_failed_ = false;
 };
 
 }  // namespace
@@ -174,7 +202,9 @@ void read_ptxas_log(const std::string& path, inventory& found) {
   });
   if (text.peek().empty()) throw std::runtime_error("it is empty");
   log_parser parser(found);
-  for (std::string line; next_line(text, line);) parser.read_line(line);
+  bool is_whole = true;
+  for (std::string line; next_line(text, line, &is_whole);)
+    is_whole ? parser.read_line(line) : parser.read_open_line(line);
   parser.finish();
 }
 

@@ -23,7 +23,8 @@ inline void undo_typography_at_end(std::string& line) {
 }
 
 /// The next line without colour codes; a carriage return also ends one. False at the end.
-inline bool next_line(std::streambuf& text, std::string& line) {
+/// `is_whole` learns whether the line had its ending.
+inline bool next_line(std::streambuf& text, std::string& line, bool* is_whole = nullptr) {
   constexpr int end = std::char_traits<char>::eof();
   line.clear();
   for (int c = text.sbumpc(); c != end; c = text.sbumpc()) {
@@ -38,6 +39,7 @@ inline bool next_line(std::streambuf& text, std::string& line) {
       if (c >= 0x80) undo_typography_at_end(line);
     }
   }
+  if (is_whole != nullptr && !line.empty()) *is_whole = false;
   return !line.empty();
 }
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cstdlib>
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -23,6 +24,12 @@ inline std::string trimmed(std::string_view text) {
   constexpr const char* blanks = " \t\r\n";
   text = text.substr(0, text.find_last_not_of(blanks) + 1);
   return std::string(text.substr(std::min(text.find_first_not_of(blanks), text.size())));
+}
+
+/// Empty if it is not set.
+inline std::string environment_variable(const char* name) {
+  const char* const value = std::getenv(name);
+  return value != nullptr ? value : "";
 }
 
 inline std::string lower_case(std::string text) {

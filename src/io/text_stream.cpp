@@ -4,6 +4,7 @@
 #include <cerrno>
 #include <cstring>
 #include <stdexcept>
+#include <utility>
 
 #include "src/io/strings.hpp"
 
@@ -26,10 +27,10 @@ text_stream::text_stream(const std::string& path, std::function<void(std::size_t
     read_more();
   }
   if (starts_with(raw_, "\xEF\xBB\xBF")) raw_.erase(0, 3);
-  if (starts_with(raw_, "\xFF\xFE") || starts_with(raw_, "\xFE\xFF")) encoding_ = "UTF-16";
-  iconv_t converter = iconv_open("UTF-8", encoding_);
+  if (!starts_with(raw_, "\xFF\xFE") && !starts_with(raw_, "\xFE\xFF")) return;
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
   if (reinterpret_cast<std::intptr_t>(converter) == -1)
-    throw std::runtime_error(std::string("this system cannot decode ") + encoding_);
+    throw std::runtime_error("this system cannot decode UTF-16");
   converter_.reset(converter);
 }
 
@@ -71,24 +72,28 @@ void text_stream::read_more() {
 }
 
 void text_stream::decode() {
-  decoded_.resize(2 * raw_.size());
-  char* from = raw_.data();
-  char* to = decoded_.data();
-  std::size_t from_left = raw_.size();
-  std::size_t to_left = decoded_.size();
-  iconv(converter_.get(), &from, &from_left, &to, &to_left);
-  decoded_.resize(decoded_.size() - to_left);
-  raw_.erase(0, raw_.size() - from_left);
+  if (converter_) {
+    decoded_.resize(2 * raw_.size());
+    char* from = raw_.data();
+    char* to = decoded_.data();
+    std::size_t from_left = raw_.size();
+    std::size_t to_left = decoded_.size();
+    iconv(converter_.get(), &from, &from_left, &to, &to_left);
+    decoded_.resize(decoded_.size() - to_left);
+    raw_.erase(0, raw_.size() - from_left);
+  } else {
+    decoded_ = std::exchange(raw_, {});
+  }
 
   // Part of a character may be left over, for the next piece to complete.
   const std::size_t zero = decoded_.find('\0');
-  if (zero == std::string::npos && from_left <= (ended_ ? 0 : 3)) return;
+  if (zero == std::string::npos && raw_.size() <= (ended_ ? 0 : 3)) return;
   const std::string_view good = std::string_view(decoded_).substr(0, zero);
   const auto bad_line = lines_before_ + 1 + std::count(good.begin(), good.end(), '\n');
   throw std::runtime_error(
-      "line " + std::to_string(bad_line) + " is not " + encoding_ + " text" +
+      "line " + std::to_string(bad_line) + " is not text" +
       (zero == std::string::npos
-           ? ". Save the file as UTF-8"
+           ? ": its UTF-16 is damaged"
            : ": it has a zero byte, as binary data does, and UTF-16 without a byte-order mark. "
              "PowerShell's >> appends such; use `| Out-File -Append -Encoding utf8`"));
 }

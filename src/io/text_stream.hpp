@@ -15,8 +15,8 @@
 
 namespace cli {
 
-/// A file as UTF-8 without a byte-order mark. It may be gzipped, and is UTF-16 if its mark says so,
-/// as after PowerShell's `>`. Reading throws std::runtime_error with the cause.
+/// A file's bytes, without a byte-order mark. It may be gzipped, and is turned into UTF-8 if its
+/// mark says UTF-16, as after PowerShell's `>`. Reading throws std::runtime_error with the cause.
 class text_stream : public std::streambuf {
  public:
   /// `on_piece` is told the size of each piece before it is read out.
@@ -50,7 +50,6 @@ class text_stream : public std::streambuf {
   file_pointer file_;
   std::function<void(std::size_t)> on_piece_;
   std::unique_ptr<void, close_converter> converter_;
-  const char* encoding_ = "UTF-8";
   z_stream gzip_{};
   bool gzip_is_whole_ = false;
   bool ended_ = false;

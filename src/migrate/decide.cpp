@@ -1,9 +1,8 @@
 #include "src/migrate/decide.hpp"
 
-#include "src/analysis/judge_code.hpp"
+#include "src/analysis/split_judge.hpp"
 #include "src/audit/judge_sites.hpp"
-#include "src/code/inputs.hpp"
-#include "src/io/progress.hpp"
+#include "src/audit/verdict.hpp"
 
 namespace cli::migrate {
 namespace {
@@ -16,6 +15,8 @@ struct candidate {
   decision made;
   std::set<std::string> symbols;
   std::array<bool, 3> may_exceed_one{};  ///< The block, on each axis.
+  split_verdict carries_over;
+  bool is_too_large = false;  ///< For every GPU.
   bool has_sized_template = false;
   bool is_pointer = false;
   bool is_estimate = false;
@@ -85,8 +86,15 @@ void require_rewritable(const sites::site& at, const sites::placement& where) {
 
 class decider {
  public:
-  decider(const inventory& code, const std::vector<named_device>& devices)
-      : code_(&code), devices_(&devices), kernels_(code), staleness_(code), judge_(code, {}, {}) {}
+  decider(const sites::source_tree& sources, const inventory& code,
+          const std::vector<named_device>& devices)
+      : sources_(&sources),
+        code_(&code),
+        devices_(&devices),
+        kernels_(code),
+        staleness_(code),
+        prover_(sources),
+        judge_(code, sources, {}, {}) {}
 
   candidate read(const sites::site& at) {
     candidate site;
@@ -95,6 +103,7 @@ class decider {
       if (at.placements.empty()) throw cannot_rewrite("The preprocessor drops it.");
       if (at.call == nullptr) throw cannot_rewrite("The parser cannot read the code around it.");
       site.made.kernel = sites::name_in(at.kernel()).last;
+      if (!sources_->is_named(*at.file)) throw cannot_rewrite("Its file was not named.");
       for (const sites::placement& where : at.placements) read(at, where, site);
       if (site.symbols.empty() && !site.is_pointer)
         throw cannot_rewrite("The binary has no such kernel.");
@@ -122,6 +131,8 @@ class decider {
     }
     site.made.kernel = kernel.name.last;
     const std::vector<const sites::instantiation*> built = kernels_.named(kernel);
+    const sites::source_proof proof = prover_.of(at, kernel, built);
+    site.carries_over.narrow_to(proof.carries_over);
     bool is_built = !sites::evaluator(*where.scope, where.call).may_reach(where.call);
     for (const sites::instantiation* each : built) {
       sites::evaluator values(*where.scope, where.call);
@@ -129,7 +140,10 @@ class decider {
       is_built = is_built || matches;
       // Another instantiation of a template counts too: the site's next caller may ask for it.
       if (!matches && each->template_arguments.empty()) continue;
-      require_trusted(*each, where.scope->in_unit(), matches);
+      const std::string stale =
+          matches ? staleness_.of(*each, where.scope->in_unit(), proof.files) : "";
+      if (!stale.empty()) throw cannot_rewrite(stale + " Build it again.");
+      note_code(code_->kernels.at(each->symbol), site);
       site.symbols.insert(each->symbol);
       if (matches)
         note_block(values.value_of(where.call.at(at.chevrons->children()[1])), *each, site);
@@ -142,11 +156,18 @@ class decider {
     site.made.launch.call = call;
   }
 
-  void require_trusted(const sites::instantiation& kernel, const sites::unit& within,
-                       bool is_launched) {
-    const std::string stale = is_launched ? staleness_.of(kernel, within) : "";
-    if (!stale.empty()) throw cannot_rewrite(stale + " Build it again.");
-    const kernel_code& code = code_->kernels.at(kernel.symbol);
+  void note_code(const kernel_code& code, candidate& site) const {
+    kernel_code examined = code;
+    examined.builds.erase(
+        std::remove_if(examined.builds.begin(), examined.builds.end(),
+                       [](const kernel_build& build) { return build.is_from_log(); }),
+        examined.builds.end());
+    for (const named_device& device : *devices_) {
+      if (!may_load(device.limits.sm, examined))
+        site.carries_over.narrow_to(
+            split_verdict::never("has no code for " + device.id +
+                                 " in the binary, so what runs there was not examined"));
+    }
     for (const kernel_build& build : code.builds) {
       if (build.resources.required_block.x != 0 && build.resources.cluster.x != 0)
         throw cannot_rewrite(
@@ -158,6 +179,10 @@ class decider {
                          candidate& site) {
     for (std::size_t axis = 0; axis < 3; ++axis)
       site.may_exceed_one[axis] = site.may_exceed_one[axis] || block.axes[axis].most != 1;
+    site.is_too_large =
+        site.is_too_large || (!block.x().is_none() && block.x().least > 0 &&
+                              block.x().least * block.axes[1].least * block.axes[2].least >
+                                  lf::detail::most_threads_per_block);
     for (const std::string& argument : kernel.template_arguments) {
       const sites::range number = sites::value_of_literal(argument);
       site.has_sized_template =
@@ -177,40 +202,19 @@ class decider {
     return is_doubtful;
   }
 
+  const sites::source_tree* sources_;
   const inventory* code_;
   const std::vector<named_device>* devices_;
   sites::kernel_index kernels_;
   sites::staleness staleness_;
+  sites::split_prover prover_;
   site_judge judge_;
 };
-
-/// Over all the machine code and all the PTX of each.
-std::map<std::string, split_verdict> verdicts_on(const std::set<std::string>& symbols,
-                                                 const migrate_options& options) {
-  std::map<std::string, split_verdict> verdicts;
-  if (symbols.empty()) return verdicts;
-  progress_line progress;
-  std::string failure;
-  inventory again;
-  again.on_piece = [&](const code_piece& piece) {
-    progress.show(
-        lf::detail::text({"Analysing kernel ", verdicts.size() + 1, " of ", symbols.size()}));
-    try {
-      for (const auto& [symbol, verdict] : judge_splitting(piece, symbols))
-        verdicts[symbol].narrow_to(verdict);
-    } catch (const std::runtime_error& problem) {
-      failure = problem.what();
-    }
-  };
-  for (const std::string& path : options.binaries) read_input(path, {options.cuobjdump, {}}, again);
-  if (!failure.empty())
-    throw std::runtime_error("Cannot tell which kernels can be split: " + failure + ".");
-  return verdicts;
-}
 
 std::string advice_for(const candidate& site, const std::string& why_not) {
   if (site.is_pointer)
     return "If `audit --split` allows every kernel that it can be, use lf::split.";
+  if (site.is_too_large) return "No GPU takes its block: make that at most 1024 threads.";
   if (site.has_sized_template)
     return "Its block is a template argument: give lf::first_fit a variant for each size.";
   const std::string bounds = "__launch_bounds__ makes it fit as it is, and may spill.";
@@ -221,18 +225,18 @@ std::string advice_for(const candidate& site, const std::string& why_not) {
   return "If each block loops by blockDim.x, use lf::blocks. Otherwise " + bounds;
 }
 
-void conclude(candidate& site, const std::map<std::string, split_verdict>& verdicts,
+void conclude(candidate& site, const split_verdicts& verdicts,
               const std::vector<named_device>& devices) {
   decision& made = site.made;
-  split_verdict verdict = split_verdict::never(site.is_pointer ? "is known only at run time" : "");
-  for (const std::string& symbol : site.symbols) {
-    if (verdicts.count(symbol) == 0) {
-      made.taken = action::left;
-      made.cause = "The binary has its figures, as a log does, but not its code.";
-      return;
-    }
-    verdict.narrow_to(verdicts.at(symbol));
+  split_verdict verdict = site.is_pointer ? split_verdict::never("is known only at run time")
+                                          : verdict_on_all(site.symbols, verdicts);
+  if (!verdict.is_examined()) {
+    made.taken = action::left;
+    made.cause = "Its kernel could not be examined: " + verdict.obstacle + ".";
+    return;
   }
+  const bool is_proved_for_binary = verdict.allows(0);
+  verdict.narrow_to(site.carries_over);
   // An axis whose block is 1 cannot be cut, so naming it would only be noise.
   if (site.may_exceed_one == std::array<bool, 3>{}) site.may_exceed_one[0] = true;
   for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -246,17 +250,20 @@ void conclude(candidate& site, const std::map<std::string, split_verdict>& verdi
     made.taken = action::split;
     made.cause.clear();
   } else {
-    made.advice = advice_for(site, made.cause);
+    made.advice = is_proved_for_binary && !verdict.allows(0)
+                      ? "What the binary holds can be split. If every build can, use lf::split."
+                      : advice_for(site, made.cause);
   }
 
   for (const named_device& device : devices) {
     const std::vector<finding>& failures = site.failures[device.id];
     const bool still_fails =
         std::any_of(failures.begin(), failures.end(), [&](const finding& item) {
-          return made.taken == action::exact ||
-                 !lf::try_plan(modelled(device.limits), item.resources,
-                               lf::split(1, item.block, made.launch.split_along)
-                                   .shared(item.dynamic_shared_bytes))
+          const lf::work work = made.taken == action::exact
+                                    ? lf::exact(item.grid, item.block)
+                                    : lf::split(item.grid, item.block, made.launch.split_along);
+          return !lf::try_plan(modelled(device.limits), item.resources,
+                               work.shared(item.dynamic_shared_bytes))
                       .ok();
         });
     if (still_fails) made.still_fails_on.push_back(device.id);
@@ -265,9 +272,10 @@ void conclude(candidate& site, const std::map<std::string, split_verdict>& verdi
 
 }  // namespace
 
-std::vector<decision> decide(const sites::site_list& found, const migrate_options& options,
-                             const inventory& code, const std::vector<named_device>& devices) {
-  decider reader(code, devices);
+std::vector<decision> decide(const sites::source_tree& sources, const sites::site_list& found,
+                             const migrate_options& options, const inventory& code,
+                             const std::vector<named_device>& devices) {
+  decider reader(sources, code, devices);
   std::vector<candidate> candidates;
   std::set<std::string> symbols;
   for (const sites::site& at : found.all()) {
@@ -275,7 +283,8 @@ std::vector<decision> decide(const sites::site_list& found, const migrate_option
     candidates.push_back(reader.read(at));
     symbols.insert(candidates.back().symbols.begin(), candidates.back().symbols.end());
   }
-  const std::map<std::string, split_verdict> verdicts = verdicts_on(symbols, options);
+  const split_verdicts verdicts =
+      split_judge(toolkit(options.toolkit)).of_kernels(code, symbols, {});
   std::vector<decision> decisions;
   for (candidate& site : candidates) {
     if (site.made.taken == action::exact) conclude(site, verdicts, devices);

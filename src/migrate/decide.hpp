@@ -19,7 +19,8 @@ struct decision {
 };
 
 /// With `devices`, only the sites that may fail on one are rewritten.
-std::vector<decision> decide(const sites::site_list& found, const migrate_options& options,
-                             const inventory& code, const std::vector<named_device>& devices);
+std::vector<decision> decide(const sites::source_tree& sources, const sites::site_list& found,
+                             const migrate_options& options, const inventory& code,
+                             const std::vector<named_device>& devices);
 
 }  // namespace cli::migrate

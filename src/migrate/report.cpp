@@ -38,7 +38,10 @@ void print_decision(const decision& made, std::ostream& out) {
 }  // namespace
 
 int report::exit_code() const {
-  return count(decisions, action::left) == 0 && unread.empty() ? exit_fits : exit_does_not_fit;
+  const bool is_mended = std::all_of(decisions.begin(), decisions.end(), [](const decision& each) {
+    return each.taken != action::left && each.still_fails_on.empty();
+  });
+  return is_mended && unread.empty() ? exit_fits : exit_does_not_fit;
 }
 
 void report::print(std::ostream& out) const {

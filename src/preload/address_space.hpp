@@ -14,6 +14,8 @@ struct loaded_object {
   std::uintptr_t base = 0;
   std::string name;           ///< As it was opened. Empty for the program itself.
   bool is_read_only = false;  ///< At the address that was asked about.
+  std::uintptr_t end_of_relro =
+      0;  ///< Of the data that the loader protects once it has filled it in.
 };
 
 inline std::optional<loaded_object> object_at(const void* address) {
@@ -23,12 +25,16 @@ inline std::optional<loaded_object> object_at(const void* address) {
   } state{reinterpret_cast<std::uintptr_t>(address), {}};
   const auto visit = [](dl_phdr_info* object, std::size_t, void* data) {
     auto& wanted = *static_cast<search*>(data);
+    std::uintptr_t end_of_relro = 0;
     for (int i = 0; i < object->dlpi_phnum; ++i) {
       const ElfW(Phdr) & segment = object->dlpi_phdr[i];
+      if (segment.p_type == PT_GNU_RELRO)
+        end_of_relro = object->dlpi_addr + segment.p_vaddr + segment.p_memsz;
       if (segment.p_type == PT_LOAD &&
           wanted.address - object->dlpi_addr - segment.p_vaddr < segment.p_memsz)
         wanted.found = {object->dlpi_addr, object->dlpi_name, (segment.p_flags & PF_W) == 0};
     }
+    if (wanted.found) wanted.found->end_of_relro = end_of_relro;
     return wanted.found ? 1 : 0;
   };
   dl_iterate_phdr(visit, &state);

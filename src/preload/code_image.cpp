@@ -34,23 +34,31 @@ std::size_t size_of(const char* image) {
 
 }  // namespace
 
-code_image::code_image(const void* start) {
+std::shared_ptr<place_in_file> place_of(const void* address) {
+  const std::optional<loaded_object> holder = object_at(address);
+  return holder && holder->is_read_only ? std::make_shared<place_in_file>(address, holder->base)
+                                        : nullptr;
+}
+
+code_image::code_image(const void* start, bool prefers_ptx) : prefers_ptx_(prefers_ptx) {
   const auto* image = static_cast<const char*>(start);
   if (std::strncmp(image, wrapper_magic, 4) == 0) image = read_at<const char*>(image, 8);
-  const std::optional<loaded_object> holder = object_at(image);
-  if (holder && holder->is_read_only) {
-    start_ = image;
-    holder_ = *holder;
-  } else {
-    copy_.assign(image, size_of(image));
-  }
+  place_ = place_of(image);
+  if (!place_) copy_ = std::make_shared<const std::string>(image, size_of(image));
 }
 
 std::string_view code_image::bytes() const {
-  if (start_ == nullptr) return copy_;
-  const std::optional<loaded_object> holder = object_at(start_);
-  if (!holder || holder->base != holder_.base || holder->name != holder_.name) return {};
-  return {start_, size_of(start_)};
+  if (const std::shared_ptr<const std::string> copy = std::atomic_load(&copy_)) return *copy;
+  const auto* const image = static_cast<const char*>(place_->address());
+  return image != nullptr ? std::string_view(image, size_of(image)) : std::string_view();
+}
+
+std::size_t code_image::keep_a_copy(std::size_t max_bytes) {
+  std::shared_ptr<const std::string> none;
+  if (std::atomic_load(&copy_) != none || bytes().size() > max_bytes) return 0;
+  const auto copy = std::make_shared<const std::string>(bytes());
+  std::atomic_compare_exchange_strong(&copy_, &none, copy);
+  return copy->size();
 }
 
 }  // namespace preload

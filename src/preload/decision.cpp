@@ -2,6 +2,7 @@
 
 #include <launchfit/planner/kernel_name.hpp>
 
+#include "src/preload/graph_nodes.hpp"
 #include "src/preload/recorder.hpp"
 #include "src/preload/session.hpp"
 
@@ -9,28 +10,29 @@ namespace preload {
 namespace {
 
 namespace lf = launchfit;
+using cli::split_verdict;
 using lf::detail::text;
 using run_protocol::bytes_of;
 using run_protocol::from_bytes;
 using run_protocol::rescue_mode;
 
-kernel_verdict ask_for_verdict(const kernel& code, int sm) {
-  const auto never = [](const std::string& why) { return kernel_verdict{{}, {why, why, why}}; };
+split_verdict ask_for_verdict(const kernel& code, const kernel_on_device& here) {
   const std::string_view image = code.origin.image ? code.origin.image->bytes() : "";
   const std::string file = code.origin.image ? "" : code.file();
-  if (image.empty() && file.empty()) return never("its code was loaded out of launchfit's sight");
+  if (image.empty() && file.empty())
+    return split_verdict::unexamined("its code was loaded out of launchfit's sight");
   if (file.find(" (deleted)") != std::string::npos)
-    return never("its file has been replaced since it was loaded");
+    return split_verdict::unexamined("its file has been replaced since it was loaded");
 
-  const char* const forced = std::getenv("CUDA_FORCE_PTX_JIT");
-  const bool forces_ptx = forced != nullptr && std::string(forced) != "0";
-  const run_protocol::message reply = ask({run_protocol::ask_verdict, code.origin.symbol,
-                                           bytes_of(sm), file, image, bytes_of(forces_ptx)});
-  return {from_bytes<run_protocol::code_verdict>(reply.at(0)),
-          {reply.at(1), reply.at(2), reply.at(3)}};
+  const cli::loader gpu{
+      here.gpu.sm,
+      environment_forces_ptx() || (code.origin.image && code.origin.image->prefers_ptx()),
+      here.figures.virtual_sm};
+  return run_protocol::verdict_in(
+      ask({run_protocol::ask_verdict, code.origin.symbol, bytes_of(gpu), file, image}));
 }
 
-/// Judges one launch, with its kernel's lock held.
+/// Judges one launch, and adds what it learns to `here`.
 class judge {
  public:
   judge(const launch& asked, kernel& code, kernel_on_device& here)
@@ -44,7 +46,7 @@ class judge {
             std::int64_t{asked.block.x} * std::min(asked.block.y, 2048U), asked.block.z)) {}
 
   decision decide(bool was_rejected) {
-    decision result{asked_.grid, asked_.block};
+    decision result = as_it_is(asked_);
     const bool fits_here = threads_ <= here_.figures.max_threads && !was_rejected;
     const bool fits_board = !shared_.has_board || hold_to_board(was_rejected);
     const bool fits = fits_here && fits_board;
@@ -60,8 +62,9 @@ class judge {
   }
 
  private:
-  const kernel_verdict& verdict() {
-    if (!here_.verdict) here_.verdict = ask_for_verdict(code_, here_.gpu.sm);
+  const split_verdict& verdict() {
+    if (!here_.verdict)
+      here_.verdict = std::make_shared<const split_verdict>(ask_for_verdict(code_, here_));
     return *here_.verdict;
   }
 
@@ -87,7 +90,7 @@ class judge {
     if (plan_as_asked().ok()) return true;
     if (here_.on_board->is_known) return false;
     // The board's compiler would keep to the launch bounds.
-    if (const int bounds = verdict().code.launch_bounds)
+    if (const int bounds = verdict().launch_bounds)
       resources_.registers =
           std::min(resources_.registers, lf::detail::most_registers_for(*gpu_, bounds));
     return plan_as_asked().ok();
@@ -102,7 +105,7 @@ class judge {
 
   std::optional<lf::launch_plan> plan_split(std::int64_t most_threads) {
     if (why_not_by_launch() != nullptr || threads_ <= lf::warp_size) return {};
-    const lf::work same_threads = lf::split(asked_.grid, asked_.block, verdict().code.splittable);
+    const lf::work same_threads = lf::split(asked_.grid, asked_.block, verdict().axes());
     const auto plan = lf::try_plan(*gpu_, resources_,
                                    same_threads.max_block(std::min(most_threads, threads_ - 1)));
     if (!plan.ok() || plan->empty()) return {};
@@ -114,10 +117,16 @@ class judge {
     if (!fits && threads_ <= here_.figures.max_threads && plan_as_asked().ok()) return false;
     const std::optional<lf::launch_plan> plan = plan_split(here_.figures.max_threads);
     if (!plan) return false;
+    if (asked_.to == destination::graph || is_capturing(asked_.stream)) {
+      const std::optional<unsigned> mark =
+          mark_of_split(asked_.function, asked_.block, plan->block);
+      if (!mark) return false;
+      result.shared_bytes = *mark;
+    }
     result.grid = plan->grid;
     result.block = plan->block;
     ++shared_.split;
-    if (!std::exchange(code_.was_reported_split, true)) {
+    if (!code_.was_reported_split.exchange(true)) {
       report(
           "split",
           text({name(), fits ? " was launched with blocks of " : " does not fit in blocks of ",
@@ -136,7 +145,7 @@ class judge {
     const unsigned sizes[] = {asked_.block.x, asked_.block.y, asked_.block.z};
     for (std::size_t axis = 0; axis < 3; ++axis) {
       const std::string& why = verdict().why_not[axis];
-      if (sizes[axis] > 1 && !why.empty()) return "It cannot be split: " + why + ".";
+      if (sizes[axis] > 1 && !why.empty()) return "It cannot be split: it " + why + ".";
     }
     return "It cannot be split: no smaller block both fits and leaves each warp its threads.";
   }
@@ -150,7 +159,7 @@ class judge {
     const bool lacks_opt_in =
         asked_.shared_bytes > static_cast<unsigned>(here_.figures.max_dynamic_shared);
     if (plan_as_asked().ok() && !lacks_opt_in) return false;
-    if (std::exchange(code_.was_reported_failed, true)) return true;
+    if (code_.was_reported_failed.exchange(true)) return true;
 
     const std::string label = name();
     std::string why = plan_as_asked(label.c_str()).message();
@@ -184,44 +193,55 @@ class judge {
   std::int64_t threads_;
 };
 
-/// Null if the driver does not know the kernel. A rejected launch may have met outdated figures.
-kernel_on_device* on_current_device(kernel& code, handle function, bool reread) {
-  const std::optional<int> device = current_device();
-  if (!device) return nullptr;
-  const auto known = code.by_device.find(*device);
-  if (known != code.by_device.end() && !reread) return &known->second;
-  const lf::device_limits gpu = limits_of(*device);
+/// A copy, so that no lock is held while the driver or the helper is asked. Nothing if the driver
+/// does not know the kernel. A rejected launch may have met outdated figures.
+std::optional<kernel_on_device> on_device(kernel& code, handle function, int device, bool reread) {
+  kernel_on_device here;
+  {
+    const std::scoped_lock<std::mutex> lock(code.mutex);
+    const auto known = code.by_device.find(device);
+    if (known != code.by_device.end() && !reread) return known->second;
+    if (known != code.by_device.end()) here = known->second;
+  }
+  here.gpu = limits_of(device);
   const std::optional<kernel_figures> figures =
-      figures_of(function, code.is_library_kernel, *device, gpu);
-  if (!figures) return nullptr;
-  kernel_on_device& here = code.by_device[*device];
-  here.gpu = gpu;
+      figures_of(function, code.is_library_kernel, device, here.gpu);
+  if (!figures) return {};
   here.figures = *figures;
-  return &here;
+  return here;
+}
+
+/// Returns the largest block that fits every GPU, since those of two kinds share a CUkernel.
+int remember(kernel& code, int device, const kernel_on_device& here) {
+  const std::scoped_lock<std::mutex> lock(code.mutex);
+  code.by_device[device] = here;
+  int max_threads = here.figures.max_threads;
+  for (const auto& each : code.by_device)
+    max_threads = std::min(max_threads, each.second.figures.max_threads);
+  return max_threads;
 }
 
 }  // namespace
 
 decision decide(const launch& asked, bool was_rejected) noexcept try {
   run_protocol::shared_page* const shared = page();
-  if (shared == nullptr || asked.function == nullptr) return {asked.grid, asked.block};
+  if (shared == nullptr || asked.function == nullptr) return as_it_is(asked);
+  if (asked.to == destination::graph) count_launch();
   const std::shared_ptr<kernel> code = find_kernel(asked.function);
-  const std::scoped_lock<std::mutex> lock(code->mutex);
-  kernel_on_device* const here = on_current_device(*code, asked.function, was_rejected);
-  if (shared->records && !was_rejected && (here == nullptr || !record(asked, *code, *here)))
+  const std::optional<int> device = current_device();
+  std::optional<kernel_on_device> here =
+      device ? on_device(*code, asked.function, *device, was_rejected) : std::nullopt;
+  if (shared->records() && !was_rejected && (!here || !record(asked, *code, *here)))
     ++shared->unrecorded;
-  if (here == nullptr) return {asked.grid, asked.block};
+  if (!device || !here) return as_it_is(asked);
 
-  const bool sees_every_launch =
-      shared->records || shared->has_board || shared->rescue == rescue_mode::always;
-  // GPUs of two kinds share a CUkernel, and then the smaller limit must hold.
-  int max_threads = here->figures.max_threads;
-  for (const auto& each : code->by_device)
-    max_threads = std::min(max_threads, each.second.figures.max_threads);
-  if (!sees_every_launch) known_fits::set(asked.function, max_threads);
-  return judge(asked, *code, *here).decide(was_rejected);
+  const decision made = judge(asked, *code, *here).decide(was_rejected);
+  const int max_threads = remember(*code, *device, *here);
+  if (!shared->records() && !shared->has_board && shared->rescue != rescue_mode::always)
+    known_fits::set(asked.function, max_threads);
+  return made;
 } catch (const std::exception&) {
-  return {asked.grid, asked.block};
+  return as_it_is(asked);
 }
 
 }  // namespace preload

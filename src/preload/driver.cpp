@@ -2,22 +2,40 @@
 
 #include <dlfcn.h>
 
-#include <atomic>
-
 namespace preload {
+namespace {
+
+// Asking for another would fail, and allocate its message before a sanitizer's allocator has
+// started.
+#ifdef __x86_64__
+constexpr const char* first_glibc = "GLIBC_2.2.5";
+#else
+constexpr const char* first_glibc = "GLIBC_2.17";
+#endif
+
+template <class Function, class Find>
+Function* remembered(Find find) noexcept {
+  static std::atomic<void*> found;
+  if (found.load(std::memory_order_relaxed) == nullptr) found = find();
+  return reinterpret_cast<Function*>(found.load(std::memory_order_relaxed));
+}
+
+}  // namespace
 
 dlsym_function* real_dlsym() noexcept {
-  // No guarded static: this is reached from within the loader, and from allocators as they start.
-  static std::atomic<void*> found;
-  for (const char* version : {"GLIBC_2.2.5", "GLIBC_2.17", "GLIBC_2.34"}) {
-    if (found.load(std::memory_order_relaxed) == nullptr)
-      found = dlvsym(RTLD_NEXT, "dlsym", version);
-  }
-  return reinterpret_cast<dlsym_function*>(found.load(std::memory_order_relaxed));
+  return remembered<dlsym_function>([] { return dlvsym(RTLD_NEXT, "dlsym", first_glibc); });
+}
+
+dlopen_function* real_dlopen() noexcept {
+  return remembered<dlopen_function>([] { return real_dlsym()(RTLD_NEXT, "dlopen"); });
+}
+
+dlclose_function* real_dlclose() noexcept {
+  return remembered<dlclose_function>([] { return real_dlsym()(RTLD_NEXT, "dlclose"); });
 }
 
 void* driver_symbol(const char* name) {
-  void* const driver = dlopen("libcuda.so.1", RTLD_LAZY);
+  void* const driver = real_dlopen()(driver_name, RTLD_LAZY);
   void* const found = driver != nullptr ? real_dlsym()(driver, name) : nullptr;
   dlerror();  // The program may ask for the outcome of its own call.
   return found;
@@ -33,6 +51,11 @@ handle current_context() {
   handle context = nullptr;
   CALL_DRIVER(cuCtxGetCurrent, &context);
   return context;
+}
+
+bool is_capturing(handle stream) {
+  int status = 0;
+  return CALL_DRIVER(cuStreamIsCapturing, stream, &status) == success && status != 0;
 }
 
 launchfit::device_limits limits_of(int device) {
@@ -75,6 +98,7 @@ std::optional<kernel_figures> figures_of(handle function, bool is_library_kernel
   found.resources.static_shared = read(1);
   found.resources.stack_bytes = read(3);
   found.resources.registers = read(4);
+  found.virtual_sm = read(5);
   found.max_dynamic_shared = read(8);
   // Whatever the registers do not explain is the launch bounds.
   launchfit::kernel_resources registers_alone;

@@ -46,6 +46,24 @@ cuda_result cuDevicePrimaryCtxReset_v2(int device);
 cuda_result cuDevicePrimaryCtxRelease(int device);
 cuda_result cuDevicePrimaryCtxRelease_v2(int device);
 
+cuda_result cuGraphKernelNodeGetParams(handle node, kernel_node* parameters);
+cuda_result cuGraphKernelNodeGetParams_v2(handle node, kernel_node_v2* parameters);
+cuda_result cuGraphNodeGetParams(handle node, any_node* parameters);
+cuda_result cuGraphKernelNodeSetParams(handle node, const kernel_node* parameters);
+cuda_result cuGraphKernelNodeSetParams_v2(handle node, const kernel_node_v2* parameters);
+cuda_result cuGraphNodeSetParams(handle node, any_node* parameters);
+cuda_result cuGraphExecKernelNodeSetParams(handle runnable, handle node,
+                                           const kernel_node* parameters);
+cuda_result cuGraphExecKernelNodeSetParams_v2(handle runnable, handle node,
+                                              const kernel_node_v2* parameters);
+cuda_result cuGraphExecNodeSetParams(handle runnable, handle node, any_node* parameters);
+cuda_result cuGraphAddKernelNode(handle* node, handle graph, const handle* after, std::size_t count,
+                                 const kernel_node* parameters);
+cuda_result cuGraphAddKernelNode_v2(handle* node, handle graph, const handle* after,
+                                    std::size_t count, const kernel_node_v2* parameters);
+cuda_result cuGraphKernelNodeSetAttribute(handle node, int id, const void* value);
+cuda_result cuGraphKernelNodeCopyAttributes(handle to, handle from);
+
 cuda_result cuGetProcAddress(const char* name, void** function, int version, std::uint64_t flags);
 cuda_result cuGetProcAddress_v2(const char* name, void** function, int version, std::uint64_t flags,
                                 void* status);

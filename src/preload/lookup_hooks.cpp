@@ -2,65 +2,38 @@
 // CUDA 11.3 cuGetProcAddress. Where either would give one that we stand in for, it gives ours.
 #include <dlfcn.h>
 
-#include <map>
-
+#include "src/preload/deep_binding.hpp"
 #include "src/preload/hooks.hpp"
+#include "src/preload/registry.hpp"
+#include "src/preload/stand_ins.hpp"
 
 namespace preload {
 namespace {
 
-/// By the driver's address, which tells apart the versions and forms that share a name.
-std::map<void*, void*> find_stand_ins() {
-  std::map<void*, void*> ours;
-#define STAND_IN(name) ours[driver_symbol(#name)] = reinterpret_cast<void*>(name)
-  STAND_IN(cuLaunchKernel);
-  STAND_IN(cuLaunchKernel_ptsz);
-  STAND_IN(cuLaunchKernelEx);
-  STAND_IN(cuLaunchKernelEx_ptsz);
-  STAND_IN(cuLaunchCooperativeKernel);
-  STAND_IN(cuLaunchCooperativeKernel_ptsz);
-  STAND_IN(cuModuleLoad);
-  STAND_IN(cuModuleLoadData);
-  STAND_IN(cuModuleLoadDataEx);
-  STAND_IN(cuModuleLoadFatBinary);
-  STAND_IN(cuModuleGetFunction);
-  STAND_IN(cuModuleUnload);
-  STAND_IN(cuLibraryLoadData);
-  STAND_IN(cuLibraryLoadFromFile);
-  STAND_IN(cuLibraryGetModule);
-  STAND_IN(cuLibraryGetKernel);
-  STAND_IN(cuLibraryUnload);
-  STAND_IN(cuKernelGetFunction);
-  STAND_IN(cuCtxDestroy_v2);
-  STAND_IN(cuDevicePrimaryCtxReset);
-  STAND_IN(cuDevicePrimaryCtxReset_v2);
-  STAND_IN(cuDevicePrimaryCtxRelease);
-  STAND_IN(cuDevicePrimaryCtxRelease_v2);
-  STAND_IN(cuGetProcAddress);
-  STAND_IN(cuGetProcAddress_v2);
-#undef STAND_IN
-  ours.erase(nullptr);
-  return ours;
-}
-
-void* stand_in_for(void* function) {
-  static const auto* const ours = new std::map<void*, void*>(find_stand_ins());
-  const auto found = ours->find(function);
-  return found != ours->end() ? found->second : function;
-}
+std::atomic<bool> has_deep_binding;
 
 cuda_result with_stand_in(cuda_result result, void** function) {
   if (result == success) *function = stand_in_for(*function);
   return result;
 }
 
-[[gnu::noinline]] void* find_in_library(void* library, const char* name) {
+/// Null if the driver lacks it, or is not loaded. A program that only looks must not bring it in.
+[[gnu::noinline]] void* in_loaded_driver(const char* name) {
+  void* const driver = real_dlopen()(driver_name, RTLD_LAZY | RTLD_NOLOAD);
+  return driver != nullptr ? real_dlsym()(driver, name) : nullptr;
+}
+
+/// As if this library were not there. It is not the last call, so RTLD_NEXT counts from here.
+[[gnu::noinline]] void* find_beyond(const char* name) {
+  void* const volatile found = real_dlsym()(RTLD_NEXT, name);
+  return found;
+}
+
+[[gnu::noinline]] void* find_in_library(void* library, const char* name, void* ours) {
+  void* const real = in_loaded_driver(name);
   void* const found = real_dlsym()(library, name);
-  if (found == nullptr) return nullptr;
-  // Another library's function may start with "cu" too, and must not bring in the driver.
-  const bool has_driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD) != nullptr;
-  dlerror();
-  return has_driver ? stand_in_for(found) : found;
+  if (found == ours && real == nullptr) return find_beyond(name);
+  return found != nullptr && found == real ? ours : found;
 }
 
 }  // namespace
@@ -77,11 +50,32 @@ cuda_result cuGetProcAddress_v2(const char* name, void** function, int version, 
 
 }  // namespace preload
 
-/// The last call must be a jump, since RTLD_NEXT and RTLD_DEFAULT go by the return address. The
-/// build always optimises this file, and a test holds it to that.
-// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's are reserved.
-extern "C" [[gnu::visibility("default")]] void* dlsym(void* library, const char* name) noexcept {
-  if (library != RTLD_NEXT && library != RTLD_DEFAULT && name[0] == 'c' && name[1] == 'u')
-    return preload::find_in_library(library, name);
+// In dlsym and dlopen the last call must be a jump, since RTLD_NEXT, RTLD_DEFAULT and the search
+// path go by the return address. The build always optimises this file, and a test holds it to that.
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's are reserved.
+extern "C" {
+
+[[gnu::visibility("default")]] void* dlsym(void* library, const char* name) noexcept {
+  const bool is_handle = library != RTLD_NEXT && library != RTLD_DEFAULT;
+  // The program is about to call into the library.
+  if (is_handle && preload::has_deep_binding) preload::bind_to_stand_ins(library);
+  if (void* const ours = preload::stand_in_named(name)) {
+    if (is_handle) return preload::find_in_library(library, name, ours);
+    if (preload::in_loaded_driver(name) == nullptr) return preload::find_beyond(name);
+  }
   return preload::real_dlsym()(library, name);
 }
+
+[[gnu::visibility("default")]] void* dlopen(const char* name, int flags) noexcept {
+  if ((flags & RTLD_DEEPBIND) != 0) preload::has_deep_binding = true;
+  return preload::real_dlopen()(name, flags);
+}
+
+[[gnu::visibility("default")]] int dlclose(void* library) noexcept {
+  preload::copy_images_in(library);
+  const int result = preload::real_dlclose()(library);
+  preload::forget_unloaded_files();
+  return result;
+}
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -18,18 +18,37 @@ cuda_result noting(cuda_result result, Note note) noexcept {
   return result;
 }
 
-cuda_result loaded(cuda_result result, const handle* module, const void* image, bool is_library) {
-  return noting(result,
-                [&] { note_module(*module, std::make_shared<code_image>(image), is_library); });
+/// The driver's options for compiling, as a call gave them.
+struct jit_options {
+  unsigned count = 0;
+  const void* names = nullptr;
+  void* const* values = nullptr;
+
+  bool prefer_ptx() const {
+    constexpr int fallback_strategy = 10;  // CU_JIT_FALLBACK_STRATEGY, whose CU_PREFER_PTX is 0.
+    for (unsigned i = 0; i < count; ++i) {
+      if (static_cast<const int*>(names)[i] == fallback_strategy &&
+          static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(values[i])) == 0)
+        return true;
+    }
+    return environment_forces_ptx();
+  }
+};
+
+cuda_result loaded(cuda_result result, const handle* module, const void* image, bool is_library,
+                   const jit_options& options = {}) {
+  return noting(result, [&] {
+    note_module(*module, std::make_shared<code_image>(image, options.prefer_ptx()), is_library);
+  });
 }
 
 /// It is read now, since it may be a temporary file.
-cuda_result loaded_file(cuda_result result, const handle* module, const char* path,
-                        bool is_library) {
+cuda_result loaded_file(cuda_result result, const handle* module, const char* path, bool is_library,
+                        const jit_options& options = {}) {
   return noting(result, [&] {
     std::ifstream file(path, std::ios::binary);
-    note_module(*module,
-                std::make_shared<code_image>(std::string(std::istreambuf_iterator<char>(file), {})),
+    std::string bytes(std::istreambuf_iterator<char>(file), {});
+    note_module(*module, std::make_shared<code_image>(std::move(bytes), options.prefer_ptx()),
                 is_library);
   });
 }
@@ -60,7 +79,7 @@ cuda_result cuModuleLoadFatBinary(handle* module, const void* image) {
 cuda_result cuModuleLoadDataEx(handle* module, const void* image, unsigned count, void* options,
                                void** values) {
   return loaded(CALL_DRIVER(cuModuleLoadDataEx, module, image, count, options, values), module,
-                image, false);
+                image, false, {count, options, values});
 }
 
 cuda_result cuLibraryLoadData(handle* library, const void* image, void* options, void** values,
@@ -68,7 +87,7 @@ cuda_result cuLibraryLoadData(handle* library, const void* image, void* options,
                               unsigned library_count) {
   const cuda_result result = CALL_DRIVER(cuLibraryLoadData, library, image, options, values, count,
                                          library_options, library_values, library_count);
-  return loaded(result, library, image, true);
+  return loaded(result, library, image, true, {count, options, values});
 }
 
 cuda_result cuLibraryLoadFromFile(handle* library, const char* path, void* options, void** values,
@@ -76,7 +95,7 @@ cuda_result cuLibraryLoadFromFile(handle* library, const char* path, void* optio
                                   unsigned library_count) {
   const cuda_result result = CALL_DRIVER(cuLibraryLoadFromFile, library, path, options, values,
                                          count, library_options, library_values, library_count);
-  return loaded_file(result, library, path, true);
+  return loaded_file(result, library, path, true, {count, options, values});
 }
 
 cuda_result cuLibraryGetModule(handle* module, handle library) {

@@ -1,5 +1,7 @@
 #include "src/preload/registry.hpp"
 
+#include <dlfcn.h>
+
 #include <unordered_map>
 
 namespace preload {
@@ -21,7 +23,7 @@ struct owned {
 
 struct registry {
   std::mutex mutex;
-  std::unordered_map<handle, owned<const code_image>> modules;
+  std::unordered_map<handle, owned<code_image>> modules;
   std::unordered_map<handle, owned<kernel>> kernels;
 
   void add_kernel(handle function, kernel_origin origin, bool is_library_kernel, owners by) {
@@ -33,19 +35,13 @@ struct registry {
   }
 };
 
-/// Never destroyed, since a program may launch as it exits.
-registry& the_registry() {
-  static auto* const kept = new registry;
-  return *kept;
-}
-
 owners in_current_context(handle module, handle library = nullptr) {
   return {module, library, current_context(), current_device().value_or(-1)};
 }
 
 template <class Matches>
 void forget_if(Matches matches) {
-  registry& all = the_registry();
+  auto& all = only<registry>();
   const std::scoped_lock<std::mutex> lock(all.mutex);
   for (auto each = all.modules.begin(); each != all.modules.end();)
     each = matches(each->second.by) ? all.modules.erase(each) : std::next(each);
@@ -55,33 +51,71 @@ void forget_if(Matches matches) {
   }
 }
 
+const std::shared_ptr<place_in_file>& whereabouts(const kernel_origin& origin) {
+  return origin.image ? origin.image->place() : origin.name_place;
+}
+
+/// Of every module and kernel that is known.
+std::vector<kernel_origin> all_origins() {
+  auto& all = only<registry>();
+  const std::scoped_lock<std::mutex> lock(all.mutex);
+  std::vector<kernel_origin> origins;
+  for (const auto& each : all.modules) origins.push_back({{}, each.second.value, {}});
+  for (const auto& each : all.kernels)
+    origins.push_back({{}, each.second.value->origin.image, each.second.value->origin.name_place});
+  return origins;
+}
+
 }  // namespace
 
+void copy_images_in(void* library) noexcept try {
+  // Beyond this, a kernel whose library has gone is not split.
+  std::size_t spare_bytes = std::size_t{64} << 20U;
+  const std::vector<kernel_origin> origins = all_origins();
+  link_map* object = nullptr;
+  if (origins.empty() || dlinfo(library, RTLD_DI_LINKMAP, static_cast<void*>(&object)) != 0) return;
+  for (const kernel_origin& each : origins) {
+    if (each.image && each.image->place() && each.image->place()->base() == object->l_addr)
+      spare_bytes -= each.image->keep_a_copy(spare_bytes);
+  }
+} catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+}
+
+void forget_unloaded_files() noexcept {
+  std::map<std::uintptr_t, bool> is_loaded;
+  for (const kernel_origin& each : all_origins()) {
+    const std::shared_ptr<place_in_file>& place = whereabouts(each);
+    if (!place || place->address() == nullptr) continue;
+    const auto [known, is_new] = is_loaded.try_emplace(place->base());
+    if (is_new) known->second = object_at(place->address()).has_value();
+    if (!known->second) place->forget();
+  }
+}
+
 std::string kernel::file() const {
-  const void* const address = origin.image ? origin.image->address() : origin.name_address;
+  const void* const address = whereabouts(origin) ? whereabouts(origin)->address() : nullptr;
   return address != nullptr ? file_at(address) : "";
 }
 
-void note_module(handle module, std::shared_ptr<const code_image> image, bool is_library) {
+void note_module(handle module, std::shared_ptr<code_image> image, bool is_library) {
   const owners by = is_library ? owners{nullptr, module} : in_current_context(module);
-  registry& all = the_registry();
+  auto& all = only<registry>();
   const std::scoped_lock<std::mutex> lock(all.mutex);
   all.modules[module] = {std::move(image), by};
 }
 
 void note_module_of_library(handle module, handle library) {
   const owners by = in_current_context(module, library);
-  registry& all = the_registry();
+  auto& all = only<registry>();
   const std::scoped_lock<std::mutex> lock(all.mutex);
   all.modules[module] = {all.modules[library].value, by};
 }
 
 void note_kernel(handle function, handle module, const char* name, bool is_library_kernel) {
   owners by = is_library_kernel ? owners{nullptr, module} : in_current_context(module);
-  const std::optional<loaded_object> holder = object_at(name);
-  kernel_origin origin{name, {}, holder && holder->is_read_only ? name : nullptr};
+  kernel_origin origin{name, {}, place_of(name)};
 
-  registry& all = the_registry();
+  auto& all = only<registry>();
   const std::scoped_lock<std::mutex> lock(all.mutex);
   const auto loaded = all.modules.find(module);
   if (loaded != all.modules.end()) {
@@ -98,7 +132,7 @@ void note_kernel(handle function, handle module, const char* name, bool is_libra
 
 void note_function_of_kernel(handle function, handle library_kernel) {
   owners by = in_current_context(nullptr);
-  registry& all = the_registry();
+  auto& all = only<registry>();
   const std::scoped_lock<std::mutex> lock(all.mutex);
   const auto named = all.kernels.find(library_kernel);
   const kernel_origin origin =
@@ -125,7 +159,7 @@ void forget_device(int device) {
 }
 
 std::shared_ptr<kernel> find_kernel(handle function) {
-  registry& all = the_registry();
+  auto& all = only<registry>();
   {
     const std::scoped_lock<std::mutex> lock(all.mutex);
     const auto found = all.kernels.find(function);
@@ -136,8 +170,7 @@ std::shared_ptr<kernel> find_kernel(handle function) {
                                  CALL_DRIVER(cuKernelGetName, &name, function) == success;
   const owners by = in_current_context(nullptr);
   const std::scoped_lock<std::mutex> lock(all.mutex);
-  all.add_kernel(function, {name != nullptr ? name : "(unnamed)", {}, nullptr}, is_library_kernel,
-                 by);
+  all.add_kernel(function, {name != nullptr ? name : "(unnamed)", {}, {}}, is_library_kernel, by);
   return all.kernels[function].value;
 }
 

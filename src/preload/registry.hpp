@@ -2,54 +2,55 @@
 // that no kernel inherits another's verdict.
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <map>
 #include <mutex>
 
 #include "src/preload/code_image.hpp"
 #include "src/preload/driver.hpp"
+#include "src/preload/only.hpp"
 #include "src/run/protocol.hpp"
 
 namespace preload {
-
-struct kernel_verdict {
-  run_protocol::code_verdict code;
-  std::array<std::string, 3> why_not;
-};
 
 struct kernel_on_device {
   launchfit::device_limits gpu;
   kernel_figures figures;
   std::optional<run_protocol::board_figures> on_board;
-  std::optional<kernel_verdict> verdict;
+  std::shared_ptr<const cli::split_verdict> verdict;
 };
 
 /// Where a kernel came from.
 struct kernel_origin {
   std::string symbol;
-  std::shared_ptr<const code_image> image;
+  std::shared_ptr<code_image> image;
   /// Before CUDA 12 the runtime loads modules out of sight, but names each kernel with a string
   /// that lies in the same file as its code.
-  const void* name_address = nullptr;
+  std::shared_ptr<place_in_file> name_place;
+};
+
+struct recorded_site {
+  off_t offset = 0;  ///< Of its totals in the trace, or 0 if it has none there.
+  run_protocol::site_totals totals;
 };
 
 struct kernel {
   kernel_origin origin;
   bool is_library_kernel = false;
 
+  std::atomic<bool> was_reported_split{false};
+  std::atomic<bool> was_reported_failed{false};
+
   std::mutex mutex;  ///< For the rest.
   std::map<int, kernel_on_device> by_device;
-  std::map<std::vector<std::uintptr_t>, std::uint64_t> sites;
-  bool was_reported_split = false;
-  bool was_reported_failed = false;
+  std::map<std::vector<std::uintptr_t>, recorded_site> sites;
 
   /// The program or library that holds it, or nothing.
   std::string file() const;
 };
 
 /// For a CUmodule or a CUlibrary.
-void note_module(handle module, std::shared_ptr<const code_image> image, bool is_library);
+void note_module(handle module, std::shared_ptr<code_image> image, bool is_library);
 void note_module_of_library(handle module, handle library);
 void note_kernel(handle function, handle module, const char* name, bool is_library_kernel);
 void note_function_of_kernel(handle function, handle library_kernel);
@@ -57,6 +58,10 @@ void note_function_of_kernel(handle function, handle library_kernel);
 void forget_module(handle module);
 void forget_context(handle context);
 void forget_device(int device);
+
+// Before and after a dlclose. A module may outlast the library that it was loaded from.
+void copy_images_in(void* library) noexcept;
+void forget_unloaded_files() noexcept;
 
 /// One that was never named is known by what the driver can say.
 std::shared_ptr<kernel> find_kernel(handle function);
@@ -78,10 +83,10 @@ class known_fits {
 
  private:
   static constexpr unsigned size_bits = 11;
+  static inline std::atomic<std::uint64_t> slots_[1 << 13] = {};
 
   static std::atomic<std::uint64_t>& slot(handle function) {
-    static std::atomic<std::uint64_t> slots[1 << 13];
-    return slots[reinterpret_cast<std::uintptr_t>(function) * 0x9E3779B97F4A7C15 >> 51U];
+    return slots_[reinterpret_cast<std::uintptr_t>(function) * 0x9E3779B97F4A7C15 >> 51U];
   }
 };
 

@@ -1,8 +1,6 @@
 #include "src/preload/session.hpp"
 
-#include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 
 #include <cstdlib>
 
@@ -11,53 +9,64 @@ namespace {
 
 using run_protocol::shared_page;
 
-/// Never destroyed, since a program may launch as it exits.
-const std::string& folder() {
-  const char* const name = std::getenv(run_protocol::folder_variable);
-  static const auto* const kept = new std::string(name != nullptr ? name : "");
-  return *kept;
+char kept_name[sizeof(sockaddr_un::sun_path)];
+std::atomic<bool> has_kept_name;
+
+/// Another library's constructor may use CUDA before ours has run.
+const char* socket_name() {
+  if (has_kept_name) return kept_name;
+  const char* const name = std::getenv(run_protocol::socket_variable);
+  return name != nullptr ? name : "";
 }
 
 /// Some programs clear their environment before they use CUDA.
-[[gnu::constructor]] void remember_folder() { folder(); }
+[[gnu::constructor]] void remember_environment() {
+  std::string_view(socket_name()).copy(kept_name, sizeof kept_name - 1);
+  has_kept_name = true;
+  environment_forces_ptx();
+}
 
-shared_page* map_page() {
-  const int file = folder().empty()
-                       ? -1
-                       : open((folder() + run_protocol::page_name).c_str(), O_RDWR | O_CLOEXEC);
-  if (file < 0) return nullptr;
-  struct stat status{};
-  // Once the command has gone, anyone might make a folder of that name.
-  const bool is_ours = fstat(file, &status) == 0 && status.st_uid == geteuid() &&
-                       status.st_size == sizeof(shared_page);
-  void* const memory =
-      is_ours ? mmap(nullptr, sizeof(shared_page), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
-              : MAP_FAILED;
-  close(file);
+shared_page* map_page() try {
+  const run_protocol::connection helper(run_protocol::connect_to(socket_name()));
+  helper.send({run_protocol::ask_page});
+  void* const memory = mmap(nullptr, sizeof(shared_page), PROT_READ | PROT_WRITE, MAP_SHARED,
+                            helper.receive_descriptor().number(), 0);
   return memory != MAP_FAILED ? static_cast<shared_page*>(memory) : nullptr;
+} catch (const std::exception&) {
+  return nullptr;
+}
+
+bool is_the_program() { return std::strtol(socket_name(), nullptr, 10) == getpid(); }
+
+/// So that the summary comes before the shell's prompt. After a fatal signal it comes a moment
+/// later.
+[[gnu::destructor]] void wait_for_summary() {
+  if (!is_the_program()) return;
+  if (ftrylockfile(stdout) == 0) {
+    (void)std::fflush(stdout);
+    funlockfile(stdout);
+  }
+  run_protocol::knock(socket_name());
 }
 
 }  // namespace
 
 shared_page* page() {
-  static shared_page* const mapped = map_page();
+  static std::atomic<shared_page*> mapped;
+  static std::atomic<bool> is_absent;
+  if (mapped != nullptr || is_absent) return mapped;
+  shared_page* const own = map_page();
+  shared_page* earlier = nullptr;
+  if (own == nullptr) is_absent = true;
+  if (own != nullptr && !mapped.compare_exchange_strong(earlier, own))
+    munmap(own, sizeof(shared_page));
   return mapped;
 }
 
 run_protocol::message ask(const std::vector<std::string_view>& question) {
-  const run_protocol::connection command(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  const sockaddr_un address = run_protocol::socket_in(folder());
-  while (connect(command.descriptor(), reinterpret_cast<const sockaddr*>(&address),
-                 sizeof address) != 0) {
-    if (errno != EINTR) throw std::runtime_error("launchfit run has ended");
-  }
-  ucred peer{};
-  socklen_t size = sizeof peer;
-  if (getsockopt(command.descriptor(), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 ||
-      peer.uid != geteuid())
-    throw std::runtime_error("another user has the socket");
-  command.send(question);
-  return command.receive();
+  const run_protocol::connection helper(run_protocol::connect_to(socket_name()));
+  helper.send(question);
+  return helper.receive();
 }
 
 void count_launch() {
@@ -69,4 +78,20 @@ void count_launch() {
   launches->fetch_add(1, std::memory_order_relaxed);
 }
 
+bool environment_forces_ptx() {
+  static std::atomic<bool> was_seen;
+  for (const char* name : {"CUDA_FORCE_PTX_JIT", "CUDA_FORCE_JIT"}) {
+    const char* const value = std::getenv(name);
+    if (value != nullptr && std::string_view(value) != "0") was_seen = true;
+  }
+  return was_seen;
+}
+
 }  // namespace preload
+
+/// Some shells end this way, which runs no destructor.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's are reserved.
+extern "C" [[gnu::visibility("default")]] void _exit(int status) {
+  if (preload::is_the_program()) run_protocol::knock(preload::socket_name());
+  _Exit(status);
+}

@@ -1,4 +1,4 @@
-// The line to the `launchfit run` that started this process, or its ancestor.
+// The line to the helper of the `launchfit run` that started this process, or its ancestor.
 #pragma once
 
 #include "src/run/protocol.hpp"
@@ -8,9 +8,13 @@ namespace preload {
 /// Null if there is none, and then this library only passes calls on.
 run_protocol::shared_page* page();
 
-/// Throws std::runtime_error if the command has ended.
+/// Throws std::runtime_error if the helper has ended.
 run_protocol::message ask(const std::vector<std::string_view>& question);
 
 void count_launch();
+
+/// Whether the environment has ever been seen to make the driver compile PTX. The driver reads it
+/// only once, and the program may have changed it since.
+bool environment_forces_ptx();
 
 }  // namespace preload

@@ -1,47 +1,38 @@
-// What `launchfit run` and the preloaded library share. Both come from one build.
+// What `launchfit run`'s helper and the preloaded library share. Both come from one build.
 //
-// The command makes a private folder, and names it in the environment. In it are a file that every
-// process maps, for the settings and the counts, and a socket that takes one question a connection.
+// The environment names the helper's socket, which takes one question a connection. It is an
+// abstract socket, so there is no file to make or to leave behind.
 #pragma once
 
-#include <sys/socket.h>
-#include <sys/un.h>
-#include <unistd.h>
+#include <sys/types.h>
 
 #include <atomic>
-#include <cerrno>
-#include <cstring>
+#include <climits>
+#include <cstdio>
 #include <launchfit/model.hpp>
-#include <stdexcept>
-#include <string>
-#include <string_view>
-#include <vector>
+
+#include "src/analysis/split_verdict.hpp"
+#include "src/code/loader.hpp"
+#include "src/run/connection.hpp"
 
 namespace run_protocol {
 
-constexpr const char* folder_variable = "LAUNCHFIT_RUN_FOLDER";
-constexpr const char* page_name = "/page";
-constexpr const char* socket_name = "/socket";
+/// Its value starts with the program's process ID.
+constexpr const char* socket_variable = "LAUNCHFIT_RUN";
 
 enum class rescue_mode { needed, always, never };
 
 using counter = std::atomic<std::uint64_t>;
 
-/// All launches of one kernel, with one block, from one place.
-struct site_totals {
-  counter launches;
-  std::atomic<std::uint32_t> grid[3];  ///< The largest.
-  std::atomic<std::uint32_t> shared_bytes;
-};
-
-/// Counted here, nothing is lost if a process is killed.
+/// Every process maps this. Counted here, nothing is lost if one is killed.
 struct shared_page {
-  static constexpr std::size_t most_sites = 65536;
-
   rescue_mode rescue = rescue_mode::needed;
-  bool records = false;
   bool has_board = false;
   launchfit::device_limits board;
+
+  char trace_path[PATH_MAX] = {};  ///< Empty without --record.
+  dev_t trace_device = 0;
+  ino_t trace_inode = 0;
 
   /// Threads count apart, so that they do not contend for a cache line.
   struct alignas(64) lane {
@@ -53,20 +44,26 @@ struct shared_page {
   counter failed;
   counter exempt;  ///< Launches of NVIDIA's libraries, which --device leaves alone.
   counter unrecorded;
-  site_totals sites[most_sites];
+
+  bool records() const { return trace_path[0] != '\0'; }
 };
 
-// A message is a list of fields. A question's first field is one of these, and the rest follow.
+// A question's first field is one of these, and the rest follow. One with no field says that the
+// program is ending, and is answered once the summary is out.
 
+/// -> the descriptor of the shared_page
+constexpr const char* ask_page = "page";
 /// symbol, library -> board_figures
 constexpr const char* ask_figures = "figures";
-/// symbol, sm, a file or nothing, an image or nothing, whether PTX is forced -> code_verdict, 3 x
-/// why not
+/// symbol, loader, a file or nothing, an image or nothing -> split_verdict
 constexpr const char* ask_verdict = "verdict";
-/// recorded_kernel, symbol, and for each caller its file and offset -> the index of its totals
+/// recorded_kernel, site_totals, symbol, and for each caller its file and offset -> where the trace
+/// has the totals, or 0
 constexpr const char* ask_site = "site";
 /// what makes it a repeat, the text ->
 constexpr const char* ask_report = "report";
+/// From another `launchfit run`, which takes over the processes below it.
+constexpr const char* ask_to_nest = "nest";
 
 struct board_figures {
   bool is_exempt = false;
@@ -74,100 +71,36 @@ struct board_figures {
   launchfit::kernel_resources resources;
 };
 
-struct code_verdict {
-  launchfit::axes splittable;
-  int launch_bounds = 0;  ///< The driver cannot tell bounds of 1024 from none.
-};
-
 struct recorded_kernel {
   int sm = 0;
   int registers = 0;
-  std::int64_t static_shared = 0;
   launchfit::dims block;
 };
 
-using message = std::vector<std::string>;
+/// All launches of one kernel, with one block, from one place in one process.
+struct site_totals {
+  launchfit::dims grid;  ///< The largest, as is the next.
+  unsigned shared_bytes = 0;
+  unsigned long long launches = 0;
 
-template <class Plain>
-std::string bytes_of(const Plain& value) {
-  return {reinterpret_cast<const char*>(&value), sizeof value};
-}
-
-template <class Plain>
-Plain from_bytes(const std::string& bytes) {
-  static_assert(std::is_trivially_copyable<Plain>::value);
-  if (bytes.size() != sizeof(Plain)) throw std::runtime_error("a message has the wrong form");
-  Plain value;
-  std::memcpy(static_cast<void*>(&value), bytes.data(), sizeof value);
-  return value;
-}
-
-/// Owns a socket. Throws std::runtime_error if the other side has gone.
-class connection {
- public:
-  explicit connection(int descriptor) : descriptor_(descriptor) {
-    if (descriptor < 0) throw std::runtime_error(std::strerror(errno));
+  /// As members of a JSON object. The length is fixed, so that a launch can update the trace in
+  /// place.
+  std::string text() const {
+    char text[128];
+    (void)std::snprintf(text, sizeof text,
+                        R"("grid": [%10u, %10u, %10u], "shared memory": %10u, "launches": %20llu)",
+                        grid.x, grid.y, grid.z, shared_bytes, launches);
+    return text;
   }
-  ~connection() { close(descriptor_); }
-  connection(const connection&) = delete;
-  connection& operator=(const connection&) = delete;
-
-  int descriptor() const { return descriptor_; }
-
-  void send(const std::vector<std::string_view>& fields) const {
-    write(bytes_of<std::uint64_t>(fields.size()));
-    for (const std::string_view field : fields) {
-      write(bytes_of<std::uint64_t>(field.size()));
-      write(field);
-    }
-  }
-
-  message receive() const {
-    message fields(read_size(256));
-    for (std::string& field : fields) field = read(read_size(std::uint64_t{1} << 32U));
-    return fields;
-  }
-
- private:
-  template <class Transfer>
-  static void repeat(std::size_t size, Transfer transfer) {
-    for (std::size_t done = 0; done < size;) {
-      const ssize_t moved = transfer(done);
-      if (moved == 0 || (moved < 0 && errno != EINTR))
-        throw std::runtime_error("the connection broke");
-      if (moved > 0) done += static_cast<std::size_t>(moved);
-    }
-  }
-
-  void write(std::string_view bytes) const {
-    repeat(bytes.size(), [&](std::size_t done) {
-      return ::send(descriptor_, bytes.data() + done, bytes.size() - done, MSG_NOSIGNAL);
-    });
-  }
-
-  std::string read(std::size_t size) const {
-    std::string bytes(size, '\0');
-    repeat(size, [&](std::size_t done) { return recv(descriptor_, &bytes[done], size - done, 0); });
-    return bytes;
-  }
-
-  std::size_t read_size(std::uint64_t most) const {
-    const auto size = from_bytes<std::uint64_t>(read(sizeof most));
-    if (size > most) throw std::runtime_error("a message is too large");
-    return size;
-  }
-
-  int descriptor_;
 };
 
-inline sockaddr_un socket_in(const std::string& folder) {
-  const std::string path = folder + socket_name;
-  sockaddr_un address{AF_UNIX, {}};
-  if (path.size() >= sizeof address.sun_path)
-    throw std::runtime_error("TMPDIR is too long for a socket: " + path +
-                             ". Set it to a shorter path.");
-  path.copy(address.sun_path, path.size());
-  return address;
+inline message message_of(const cli::split_verdict& verdict) {
+  return {verdict.why_not[0], verdict.why_not[1], verdict.why_not[2], verdict.obstacle,
+          bytes_of(verdict.launch_bounds)};
+}
+
+inline cli::split_verdict verdict_in(const message& reply) {
+  return {{reply.at(0), reply.at(1), reply.at(2)}, reply.at(3), from_bytes<int>(reply.at(4))};
 }
 
 }  // namespace run_protocol

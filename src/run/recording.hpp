@@ -1,24 +1,34 @@
 // The trace that `launchfit run --record` writes.
+//
+// Nothing of launchfit's runs between the program's end and its parent's learning of that. So the
+// file is whole at every moment: a new site is added before its launch goes on, and each later
+// launch updates the site's totals in place.
 #pragma once
 
+#include <set>
+
 #include "src/run/protocol.hpp"
+#include "src/run/source_lines.hpp"
 
 namespace cli {
 
-/// A return address, as an offset into a program or library.
-struct caller {
-  std::string file;
-  std::uint64_t offset = 0;
-};
+class recording {
+ public:
+  /// Starts an empty trace, and names it in the page. Throws std::runtime_error with the cause.
+  recording(const std::string& path, run_protocol::shared_page& page);
 
-struct recorded_site {
-  run_protocol::recorded_kernel kernel;
-  std::string symbol;
-  std::vector<caller> callers;  ///< Innermost first.
-};
+  /// Returns where the totals are, or 0 if the trace or the disk is full.
+  off_t add(const run_protocol::recorded_kernel& kernel, const run_protocol::site_totals& totals,
+            const std::string& symbol, const std::vector<caller>& callers);
 
-/// `totals` has an element for each site.
-std::string trace_of(const std::vector<recorded_site>& sites,
-                     const run_protocol::site_totals* totals);
+  void sync() const { fsync(file_.number()); }
+
+ private:
+  descriptor file_;
+  off_t end_of_events_;
+  std::size_t events_ = 0;
+  std::set<int> architectures_;
+  source_lines lines_;
+};
 
 }  // namespace cli

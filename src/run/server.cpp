@@ -1,15 +1,15 @@
 #include "src/run/server.hpp"
 
-#include <fcntl.h>
+#include <poll.h>
 #include <sys/mman.h>
 
 #include <launchfit/planner/kernel_name.hpp>
 #include <ostream>
+#include <random>
 #include <sstream>
 
 #include "src/audit/nvidia_libraries.hpp"
 #include "src/audit/verdict.hpp"
-#include "src/run/verdict_cache.hpp"
 
 namespace cli {
 namespace {
@@ -23,35 +23,34 @@ using run_protocol::from_bytes;
 using run_protocol::message;
 using run_protocol::shared_page;
 
-void require(bool succeeded, const fs::path& folder) {
+void require(bool succeeded) {
   if (!succeeded)
-    throw std::runtime_error("Cannot prepare " + folder.string() + ": " + std::strerror(errno) +
+    throw std::runtime_error(std::string("Cannot prepare the helper: ") + std::strerror(errno) +
                              ".");
 }
 
-shared_page* make_page(const fs::path& folder) {
-  const int file =
-      open((folder.string() + run_protocol::page_name).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-  // With its room reserved, a full disk is an error now, and not a SIGBUS in the program.
-  require(file >= 0 && (errno = posix_fallocate(file, 0, sizeof(shared_page))) == 0, folder);
-  void* const memory =
-      mmap(nullptr, sizeof(shared_page), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-  close(file);
-  require(memory != MAP_FAILED, folder);
-  return new (memory) shared_page;
+std::string new_socket_name() {
+  std::random_device random;
+  return text({getpid(), "-launchfit-", random(), "-", random()});
 }
 
 }  // namespace
 
-run_server::run_server(inventory board_code, std::ostream& messages)
-    : listener_(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)),
+run_server::run_server(inventory board_code, const toolkit& tools, std::ostream& messages)
+    : socket_name_(new_socket_name()),
+      listener_(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)),
+      page_file_(file_in_memory()),
       messages_(messages),
-      board_code_(std::move(board_code)) {
-  const sockaddr_un address = run_protocol::socket_in(folder());
-  require(bind(descriptor(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0 &&
-              listen(descriptor(), SOMAXCONN) == 0,
-          folder());
-  page_ = make_page(folder());
+      board_code_(std::move(board_code)),
+      judge_(tools) {
+  const run_protocol::address address(socket_name_);
+  require(bind(listener_.number(), address.get(), address.length()) == 0 &&
+          listen(listener_.number(), SOMAXCONN) == 0);
+  require(ftruncate(page_file_.number(), sizeof(shared_page)) == 0);
+  void* const memory = mmap(nullptr, sizeof(shared_page), PROT_READ | PROT_WRITE, MAP_SHARED,
+                            page_file_.number(), 0);
+  require(memory != MAP_FAILED);
+  page_ = new (memory) shared_page;
   // An anonymous namespace's symbol differs from build to build.
   for (const auto& [symbol, code] : board_code_.kernels)
     board_kernels_.emplace(demangle(symbol), &code);
@@ -59,33 +58,51 @@ run_server::run_server(inventory board_code, std::ostream& messages)
 
 run_server::~run_server() { munmap(page_, sizeof(shared_page)); }
 
-void run_server::answer_one() try {
-  const run_protocol::connection asker(accept4(descriptor(), nullptr, nullptr, SOCK_CLOEXEC));
+bool run_server::answer_one(int milliseconds) try {
+  pollfd watched{listener_.number(), POLLIN, 0};
+  if (poll(&watched, 1, milliseconds) <= 0) return false;
+  const run_protocol::connection asker(accept4(listener_.number(), nullptr, nullptr, SOCK_CLOEXEC));
+  if (!run_protocol::is_own_user(asker.socket())) return true;
   // One that is stopped halfway, as by a debugger, must not hold up the others for good.
   const timeval patience{30, 0};
-  setsockopt(asker.descriptor(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
-  const message reply = answer(asker.receive());
+  setsockopt(asker.socket(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+  const message question = asker.receive();
+  if (!question.empty() && question[0] == run_protocol::ask_page) {
+    asker.send_descriptor(page_file_.number());
+    return true;
+  }
+  const message reply = answer(question);
   asker.send({reply.begin(), reply.end()});
-} catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): its launch goes to the driver.
+  return true;
+} catch (const std::exception&) {
+  return true;  // Its launch goes to the driver as it is.
 }
 
-message run_server::answer(message question) {
-  const std::string& what = question.at(0);
+message run_server::answer(const message& question) {
+  const std::string what = question.empty() ? "" : question[0];
   if (what == run_protocol::ask_figures)
     return {bytes_of(figures_for(question.at(1), question.at(2)))};
   if (what == run_protocol::ask_site) return {bytes_of(add_site(question))};
-  if (what == run_protocol::ask_verdict) {
-    return verdict_for({question.at(1), from_bytes<int>(question.at(2)), std::move(question.at(4)),
-                        question.at(3), from_bytes<bool>(question.at(5))});
-  }
-  if (reported_.insert(question.at(1)).second) {
-    std::string report;
-    std::istringstream lines(question.at(2));
-    for (std::string line; std::getline(lines, line);)
-      report += "launchfit: " + printable(line) + '\n';
-    messages_ << report << std::flush;
-  }
+  if (what == run_protocol::ask_verdict) return verdict_for(question);
+  if (what == run_protocol::ask_report && reported_.insert(question.at(1)).second)
+    report(question.at(2));
+  if (what == run_protocol::ask_to_nest) has_inner_run_ = true;
+  if (question.empty()) conclude();
   return {};
+}
+
+void run_server::report(const std::string& lines) {
+  std::string whole;
+  std::istringstream stream(lines);
+  for (std::string line; std::getline(stream, line);)
+    whole += "launchfit: " + printable(line) + '\n';
+  messages_ << whole << std::flush;
+}
+
+void run_server::conclude() {
+  if (std::exchange(has_concluded_, true)) return;
+  report(summary());
+  if (recording_) recording_->sync();
 }
 
 run_protocol::board_figures run_server::figures_for(const std::string& symbol,
@@ -111,40 +128,28 @@ run_protocol::board_figures run_server::figures_for(const std::string& symbol,
   return found;
 }
 
-message run_server::verdict_for(const loaded_kernel& kernel) try {
-  const verdict_file cached(kernel);
-  if (verdicts_.count(cached.key()) == 0) {
-    std::optional<loaded_verdict> found = cached.load();
-    if (!found) {
-      found = judge_loaded(kernel);
-      cached.store(*found);
-    }
-    verdicts_[cached.key()] = *found;
-  }
-  const loaded_verdict& verdict = verdicts_[cached.key()];
-  message reply{
-      bytes_of(run_protocol::code_verdict{verdict.splitting.axes(), verdict.launch_bounds})};
-  for (const std::string& why : verdict.splitting.why_not)
-    reply.push_back(why.empty() ? why : "it " + why);
-  return reply;
-} catch (const std::runtime_error& problem) {
-  const std::string why = std::string("its code could not be examined: ") + problem.what();
-  return {bytes_of(run_protocol::code_verdict{}), why, why, why};
+message run_server::verdict_for(const message& question) {
+  const std::string& symbol = question.at(1);
+  const std::string& file = question.at(3);
+  const auto gpu = from_bytes<loader>(question.at(2));
+  return run_protocol::message_of(file.empty() ? judge_.of_image(question.at(4), symbol, gpu)
+                                               : judge_.of_file(file, symbol, gpu));
 }
 
-std::uint64_t run_server::add_site(const message& question) {
-  if (sites_.size() == shared_page::most_sites) return shared_page::most_sites;
-  recorded_site site{from_bytes<run_protocol::recorded_kernel>(question.at(1)), question.at(2), {}};
-  for (std::size_t i = 3; i + 1 < question.size(); i += 2)
-    site.callers.push_back({question[i], from_bytes<std::uint64_t>(question[i + 1])});
-  sites_.push_back(std::move(site));
-  return sites_.size() - 1;
+off_t run_server::add_site(const message& question) {
+  std::vector<caller> callers;
+  for (std::size_t i = 4; i + 1 < question.size(); i += 2)
+    callers.push_back({question[i], from_bytes<std::uint64_t>(question[i + 1])});
+  if (!recording_) return 0;
+  return recording_->add(from_bytes<run_protocol::recorded_kernel>(question.at(1)),
+                         from_bytes<run_protocol::site_totals>(question.at(2)), question.at(3),
+                         callers);
 }
 
 std::string run_server::summary() const {
   std::uint64_t launches = 0;
   for (const shared_page::lane& lane : page_->lanes) launches += lane.launches;
-  if (launches == 0) return "No kernel launch was seen.";
+  if (launches == 0 && !has_inner_run_) return "No kernel launch was seen.";
   std::string line = text({launches, launches == 1 ? " launch, " : " launches, ",
                            page_->split.load(), " split, ", page_->failed.load(), " failed"});
   if (page_->has_board) line += ", held to " + lf::detail::describe(page_->board) + " by emulation";
@@ -154,7 +159,8 @@ std::string run_server::summary() const {
     line += "; --code lacks " +
             counted(static_cast<std::int64_t>(missing_from_board_.size()), "kernel");
   if (page_->unrecorded > 0) line += text({"; ", page_->unrecorded.load(), " were not recorded"});
-  return printable(line) + '.';
+  if (has_inner_run_) line += "; the rest were left to a `launchfit run` within this one";
+  return line + '.';
 }
 
 }  // namespace cli

@@ -5,47 +5,53 @@
 #include <map>
 #include <set>
 
+#include "src/analysis/split_judge.hpp"
 #include "src/code/inventory.hpp"
-#include "src/io/scratch_folder.hpp"
-#include "src/run/loaded_code.hpp"
 #include "src/run/recording.hpp"
 
 namespace cli {
 
 class run_server {
  public:
-  /// `board_code` is what --code gave.
-  run_server(inventory board_code, std::ostream& messages);
+  /// `board_code` is what --code gave. It listens from here on, and answers once it is asked to.
+  run_server(inventory board_code, const toolkit& tools, std::ostream& messages);
   ~run_server();
   run_server(const run_server&) = delete;
   run_server& operator=(const run_server&) = delete;
 
-  const fs::path& folder() const { return folder_.path(); }
-  int descriptor() const { return listener_.descriptor(); }
+  const std::string& socket_name() const { return socket_name_; }
   run_protocol::shared_page& page() const { return *page_; }
-  const std::vector<recorded_site>& sites() const { return sites_; }
+  bool reads_machine_code() const { return judge_.reads_machine_code(); }
+  void record_to(const std::string& path) { recording_.emplace(path, *page_); }
 
-  /// A process that goes away meanwhile does no harm.
-  void answer_one();
+  /// Returns false if nothing was asked in that time. A process that goes away meanwhile does no
+  /// harm.
+  bool answer_one(int milliseconds);
 
-  std::string summary() const;
+  /// Prints the summary, unless it has.
+  void conclude();
 
  private:
-  run_protocol::message answer(run_protocol::message question);
+  run_protocol::message answer(const run_protocol::message& question);
   run_protocol::board_figures figures_for(const std::string& symbol, const std::string& library);
-  run_protocol::message verdict_for(const loaded_kernel& kernel);
-  std::uint64_t add_site(const run_protocol::message& question);
+  run_protocol::message verdict_for(const run_protocol::message& question);
+  off_t add_site(const run_protocol::message& question);
+  void report(const std::string& lines);
+  std::string summary() const;
 
-  scratch_folder folder_;
-  run_protocol::connection listener_;
+  std::string socket_name_;
+  descriptor listener_;
+  descriptor page_file_;
   run_protocol::shared_page* page_ = nullptr;
   std::ostream& messages_;
   inventory board_code_;
   std::multimap<std::string, const kernel_code*> board_kernels_;  ///< By demangled name.
   std::set<std::string> missing_from_board_;
-  std::map<std::string, loaded_verdict> verdicts_;  ///< So that ranks share them without a home.
+  split_judge judge_;
   std::set<std::string> reported_;
-  std::vector<recorded_site> sites_;
+  std::optional<recording> recording_;
+  bool has_inner_run_ = false;
+  bool has_concluded_ = false;
 };
 
 }  // namespace cli

@@ -16,9 +16,18 @@ namespace {
 
 constexpr int most_option_files = 100;
 
-std::vector<std::string> words_of(std::string command) {
-  std::replace_if(
-      command.begin(), command.end(), [](char c) { return c == '\n' || c == '\r'; }, ' ');
+/// A shell's operators, as in `a && b`, come out as words or within them, and nothing is run.
+std::vector<std::string> words_of(const std::string& line) {
+  std::string command;
+  char quote = 0;
+  bool is_escaped = false;
+  for (const char c : line) {
+    if (!is_escaped && (quote == 0 ? c == '"' || c == '\'' : c == quote))
+      quote = quote == 0 ? c : '\0';
+    if (!is_escaped && quote == 0 && holds("|&;<>(){}", {&c, 1})) command += '\\';
+    command += c == '\n' || c == '\r' ? ' ' : c;
+    is_escaped = !is_escaped && c == '\\' && quote != '\'';
+  }
   wordexp_t split{};
   if (wordexp(command.c_str(), &split, WRDE_NOCMD) != 0)
     throw std::runtime_error("this is not one plain command: " + printable(command.substr(0, 200)));
@@ -44,6 +53,27 @@ std::optional<std::string> take(std::initializer_list<std::string_view> spelling
   return {};
 }
 
+/// nvcc reads `-DA,B=2` as two. A piece that cannot start a name belongs to the one before it.
+std::vector<std::string> items_in(const std::string& value) {
+  std::vector<std::string> items{""};
+  int depth = 0;
+  bool in_string = false;
+  for (std::size_t at = 0; at < value.size(); ++at) {
+    const char c = value[at];
+    if (c == '"') in_string = !in_string;
+    depth += c == '(' ? 1 : c == ')' ? -1 : 0;
+    if (c == '\\' && value[at + 1] == ',') {
+      items.back() += value[++at];
+    } else if (c == ',' && depth == 0 && !in_string &&
+               std::isdigit(static_cast<unsigned char>(value[at + 1])) == 0) {
+      items.emplace_back();
+    } else {
+      items.back() += c;
+    }
+  }
+  return items;
+}
+
 fs::path within(const fs::path& directory, const fs::path& path) {
   return path.is_absolute() ? path : directory / path;
 }
@@ -58,15 +88,19 @@ void compile_flags::add(const std::vector<std::string>& words, const fs::path& d
   };
   for (int option_files = 0; !rest.empty();) {
     if (const auto folder = take({"-I", "-isystem", "-iquote", "--include-path"}, rest)) {
-      include_folders.push_back(within(directory, *folder));
-    } else if (const auto macro = take({"-D", "--define-macro"}, rest)) {
-      const std::size_t equals = macro->find('=');
-      directives += "#define " + macro->substr(0, equals) + ' ' +
-                    (equals == std::string::npos ? "1" : macro->substr(equals + 1)) + '\n';
-    } else if (const auto name = take({"-U", "--undefine-macro"}, rest)) {
-      directives += "#undef " + *name + '\n';
-    } else if (const auto header = take({"-include", "--pre-include"}, rest)) {
-      directives += "#include \"" + *header + "\"\n";
+      for (const std::string& each : items_in(*folder))
+        include_folders.push_back(within(directory, each));
+    } else if (const auto macros = take({"-D", "--define-macro"}, rest)) {
+      for (const std::string& macro : items_in(*macros)) {
+        const std::size_t equals = macro.find('=');
+        directives += "#define " + macro.substr(0, equals) + ' ' +
+                      (equals == std::string::npos ? "1" : macro.substr(equals + 1)) + '\n';
+      }
+    } else if (const auto names = take({"-U", "--undefine-macro"}, rest)) {
+      for (const std::string& name : items_in(*names)) directives += "#undef " + name + '\n';
+    } else if (const auto headers = take({"-include", "--pre-include"}, rest)) {
+      for (const std::string& header : items_in(*headers))
+        directives += "#include \"" + header + "\"\n";
     } else if (auto for_host = take({"-Xcompiler", "--compiler-options"}, rest)) {
       std::replace(for_host->begin(), for_host->end(), ',', ' ');
       insert(words_of(*for_host));

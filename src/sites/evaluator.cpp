@@ -41,6 +41,7 @@ evaluator::binding_key evaluator::key_for(term name) const {
 
 void evaluator::bind(term name, const std::string& spelling) {
   bindings_[key_for(name)] = spelling;
+  before_.clear();
 }
 
 shape evaluator::value_of(term expression) {
@@ -60,6 +61,7 @@ std::vector<std::vector<shape>> evaluator::cases_of(const std::vector<term>& exp
     assumed_ = std::move(waiting.back());
     waiting.pop_back();
     to_enumerate_ = {};
+    before_.clear();
     std::vector<shape> values;
     std::ptrdiff_t inexact = 0;
     for (const term each : expressions) {
@@ -79,6 +81,7 @@ std::vector<std::vector<shape>> evaluator::cases_of(const std::vector<term>& exp
     }
   }
   assumed_.clear();
+  before_.clear();
   return cases;
 }
 
@@ -121,8 +124,8 @@ shape evaluator::of_expansions(term use, const std::vector<term>& bodies) {
   for (const term body : bodies) {
     if (body.syntax == nullptr || !stays_whole(*body.syntax, *use.syntax)) return {};
     value = either(value, value_of(body));
-    if (body.in != nullptr && names_->in_unit().is_only_a_default(*body.in->definition))
-      noticed_.defaults.emplace(body.in->definition->text_of("name"));
+    if (body.in != nullptr && noticed_.doubted_default.empty())
+      noticed_.doubted_default = names_->in_unit().doubt_about(*body.in->definition);
   }
   if (bodies.size() > 1 && !value.is_exact() && noticed_.open_name.empty())
     noticed_.open_name = bodies[0].in->definition->text_of("name");

@@ -12,9 +12,9 @@ namespace cli::sites {
 
 /// What a result rests on, besides the sources.
 struct caveats {
-  std::string undefined_name;      ///< The first that is declared in no file that was read.
-  std::string open_name;           ///< The first whose value hangs on an #if that is undecided.
-  std::set<std::string> defaults;  ///< Macros that have their value only if no flag gives another.
+  std::string undefined_name;   ///< The first that is declared in no file that was read.
+  std::string open_name;        ///< The first whose value hangs on an #if that is undecided.
+  std::string doubted_default;  ///< Says why a macro may have another value than the one taken.
 };
 
 class evaluator {
@@ -60,6 +60,7 @@ class evaluator {
   shape of_enumerator(term variable);
   shape carried_to(term use, term variable, shape value);
   shape entering(term inner, term variable, shape value);
+  shape after_those_before(term inner, term variable, const shape& value);
   shape after(term statement, term variable, const shape& value);
   shape after_branches(term statement, term variable, const shape& value);
   shape after_assignment(term assignment, term variable, shape value);
@@ -72,6 +73,9 @@ class evaluator {
   std::map<binding_key, std::string> bindings_;
   std::map<variable_key, range> assumed_;
   std::pair<variable_key, range> to_enumerate_;  ///< The first variable with few values.
+  /// By statement and variable: the value where its block starts, and where the statement does.
+  std::map<std::tuple<const node*, const context*, variable_key, bool>, std::pair<shape, shape>>
+      before_;
   caveats noticed_;
   bool is_narrowing_ = false;
   int depth_ = 0;

@@ -9,6 +9,31 @@ namespace {
 constexpr int deepest_use = 6;
 constexpr std::size_t most_uses = 256;
 
+/// CUDA's functions that launch, and which of their arguments is or holds the kernel.
+constexpr std::pair<std::string_view, std::size_t> cuda_launchers[] = {
+    {"cudaLaunchKernel", 0},
+    {"cudaLaunchCooperativeKernel", 0},
+    {"cudaLaunchKernelEx", 1},
+    {"cudaLaunchKernelExC", 1},
+    {"cuLaunchKernel", 0},
+    {"cuLaunchCooperativeKernel", 0},
+    {"cuLaunchKernelEx", 1},
+    {"cudaGraphAddKernelNode", 4},
+    {"cuGraphAddKernelNode", 4},
+    {"cudaGraphKernelNodeSetParams", 1},
+    {"cudaGraphExecKernelNodeSetParams", 2}};
+
+/// Null unless the node is a call of one of those.
+const node* kernel_given_to_cuda(const node& call) {
+  if (!call.is("call_expression")) return nullptr;
+  const std::string_view called = name_in(*call.child("function")).last;
+  for (const auto& [name, index] : cuda_launchers) {
+    if (name == called && index < call.child("arguments")->children().size())
+      return call.child("arguments")->children()[index];
+  }
+  return nullptr;
+}
+
 /// Some editors write `<< <`.
 std::size_t find_chevrons(std::string_view text, std::size_t from) {
   for (std::size_t at = from; (at = text.find("<<", at)) != std::string_view::npos; ++at) {
@@ -57,8 +82,9 @@ std::vector<site> sites_in(const source_file& file) {
     if (each.is("call_expression") && chevrons != nullptr && is_read_whole(each, *chevrons)) {
       found[each.from] = {&file, each.from, &each, chevrons};
       explains = chevrons;
-    } else if (is_among(launchfit_function_of(each), {"launch", "try_launch"}) &&
-               each.child("arguments")->children().size() >= 3) {
+    } else if (kernel_given_to_cuda(each) != nullptr ||
+               (is_among(launchfit_function_of(each), {"launch", "try_launch"}) &&
+                each.child("arguments")->children().size() >= 3)) {
       found[each.from] = {&file, each.from, each.has_error ? nullptr : &each};
     }
     if (explains != nullptr)
@@ -129,7 +155,9 @@ std::vector<const context*> contexts_of(const node& code, const names& scope, in
 
 bool may_launch(std::string_view text) {
   return find_chevrons(text, 0) != std::string_view::npos || holds(text, "::launch") ||
-         holds(text, "::try_launch") || holds(text, "namespace launchfit;");
+         holds(text, "::try_launch") || holds(text, "namespace launchfit;") ||
+         std::any_of(std::begin(cuda_launchers), std::end(cuda_launchers),
+                     [&](const auto& each) { return holds(text, each.first); });
 }
 
 std::string_view launchfit_function_of(const node& call) {
@@ -142,11 +170,17 @@ std::string_view launchfit_function_of(const node& call) {
   return is_ours ? name.last : "";
 }
 
+std::string_view site::cuda_function() const {
+  return kernel_given_to_cuda(*call) != nullptr ? name_in(*call->child("function")).last : "";
+}
+
 const node& site::kernel() const {
+  if (const node* const given = kernel_given_to_cuda(*call)) return *given;
   return chevrons != nullptr ? *call->child("function") : *call->child("arguments")->children()[0];
 }
 
 std::vector<const node*> site::arguments() const {
+  if (!cuda_function().empty()) return {};
   std::vector<const node*> given = call->child("arguments")->children();
   if (chevrons == nullptr) given.erase(given.begin(), given.begin() + 3);
   return given;
@@ -156,7 +190,7 @@ site_list::site_list(const source_tree& sources) {
   for (const source_file* file : sources.launching_files()) {
     for (site& found : sites_in(*file)) {
       place(found, sources);
-      sites_.push_back(std::move(found));
+      if (!found.placements.empty() || sources.is_named(*file)) sites_.push_back(std::move(found));
     }
   }
 }
@@ -177,7 +211,9 @@ void site_list::place(site& found, const source_tree& sources) {
     for (const context* use : contexts_of(*code, scope, 0))
       found.placements.push_back({&scope, {code, use}});
   }
-  if (found.placements.empty()) found.placements = unused;
+  // A header that was not named may have wrappers that only others use.
+  const bool is_wrapper = found.call != nullptr && !sources.is_named(*found.file);
+  if (found.placements.empty() && !is_wrapper) found.placements = unused;
 }
 
 }  // namespace cli::sites

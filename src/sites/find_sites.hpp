@@ -18,12 +18,14 @@ struct site {
   const source_file* file = nullptr;
   std::size_t offset = 0;
   const node* call = nullptr;         ///< Null for a <<< in code that the parser could not read.
-  const node* chevrons = nullptr;     ///< Null for a call of launchfit.
+  const node* chevrons = nullptr;     ///< Null for a call of launchfit or of CUDA.
   std::vector<placement> placements;  ///< None if the preprocessor drops it.
 
   position where() const { return file->position_of(offset); }
+  /// For a call of one of CUDA's own functions, such as cudaLaunchKernel, its name.
+  std::string_view cuda_function() const;
   const node& kernel() const;
-  /// The kernel's own.
+  /// The kernel's own. Empty if they are in an array.
   std::vector<const node*> arguments() const;
 };
 

@@ -20,8 +20,10 @@ std::string without_file_prefix(const std::string& symbol) {
              : symbol;
 }
 
-std::pair<std::string, instantiation> take_apart(const std::string& symbol) {
-  instantiation kernel{symbol};
+std::pair<std::string, instantiation> take_apart(const std::string& key,
+                                                 const std::string& source) {
+  instantiation kernel{key, source};
+  const std::string symbol = symbol_of(key);
   const std::string whole = launchfit::detail::demangle(without_file_prefix(symbol));
   std::string name = launchfit::detail::short_kernel_name(without_file_prefix(symbol));
   if (whole.back() == ')') {
@@ -41,6 +43,11 @@ std::pair<std::string, instantiation> take_apart(const std::string& symbol) {
     name.erase(0, colons + 2);
   }
   return {name, kernel};
+}
+
+std::string stem_of(const fs::path& path) {
+  const std::string name = path.filename();
+  return name.substr(0, name.find('.'));
 }
 
 /// A symbol writes a short as "(short)4", and an enumerator as "(mode)1".
@@ -143,7 +150,11 @@ named_kernel kernel_named(term kernel, const site& at, const placement& where) {
 }
 
 kernel_index::kernel_index(const inventory& code) {
-  for (const auto& each : code.kernels) by_name_.insert(take_apart(each.first));
+  for (const auto& [key, kernel] : code.kernels) {
+    const std::string source = kernel.modules.empty() ? "" : code.modules[kernel.modules[0]].source;
+    by_name_.insert(
+        take_apart(key, stem_of(source.empty() ? code.files[kernel.first_file].path : source)));
+  }
 }
 
 std::vector<const instantiation*> kernel_index::named(const named_kernel& kernel) const {
@@ -170,6 +181,12 @@ std::vector<const instantiation*> kernel_index::named(const named_kernel& kernel
     return std::any_of(kernel.declarations.begin(), kernel.declarations.end(),
                        [&](const node* name) { return scopes_around(*name) == scopes_of(each); });
   });
+
+  if (std::any_of(kernel.declarations.begin(), kernel.declarations.end(),
+                  [](const node* name) { return declaration_of(*name).says("static"); })) {
+    const std::string own = stem_of(kernel.scope->in_unit().main_file().path());
+    prefer(found, [&](const instantiation* each) { return each->source == own; });
+  }
 
   // An anonymous namespace's symbol has the file's name, as in _6_ops_cu_.
   std::string file = fs::path(kernel.scope->in_unit().main_file().path()).filename();
@@ -198,24 +215,38 @@ bool match(const named_kernel& kernel, const instantiation& candidate, evaluator
   return takes_the_arguments(kernel, candidate, values);
 }
 
-std::string staleness::of(const instantiation& kernel, const unit& within) {
-  const auto [newest, is_new] = newest_.try_emplace(&within, fs::file_time_type::min(), "");
-  for (std::size_t index = 0; is_new && index < within.files().size(); ++index) {
-    const std::string& path = within.files()[index]->path();
-    newest->second = std::max(newest->second, std::make_pair(fs::last_write_time(path), path));
-  }
-  const kernel_code& code = code_->kernels.at(kernel.symbol);
-  std::set<std::size_t> files{code.first_file};
-  for (const kernel_build& build : code.builds) files.insert(build.file);
+std::string staleness::of(const instantiation& kernel, const unit& within,
+                          const std::set<const source_file*>& made_of) {
+  const auto dated = [](const source_file* file) {
+    return std::make_pair(fs::last_write_time(file->path()), file->path());
+  };
+  const auto [of_unit, is_new] = newest_.try_emplace(&within, fs::file_time_type::min(), "");
+  for (std::size_t index = 0; is_new && index < within.files().size(); ++index)
+    of_unit->second = std::max(of_unit->second, dated(within.files()[index]));
+  auto newest = of_unit->second;
+  for (const source_file* file : made_of) newest = std::max(newest, dated(file));
 
-  // A header's kernel is in the objects of all who include it, and only this unit's need be new.
+  const kernel_code& code = code_->kernels.at(kernel.symbol);
+  std::set<std::size_t> files;
+  for (const std::size_t module : code.modules) files.insert(code_->modules[module].input);
+  // Logs count only where there is no code: a new one does not make old code new.
+  for (const kernel_build& build : code.builds) {
+    if (code.modules.empty()) files.insert(build.file);
+  }
+  // A header's kernel is in the objects of all who include it, and only one of them need be new.
+  const std::string symbol = symbol_of(kernel.symbol);
+  for (auto each = code_->kernels.lower_bound(symbol + '@');
+       each != code_->kernels.end() && symbol_of(each->first) == symbol; ++each) {
+    if (kernel.source != stem_of(within.main_file().path())) files.insert(each->second.first_file);
+  }
+
   std::string binary;
   for (const std::size_t file : files) {
     binary = code_->files[file].path;
     while (!fs::exists(binary) && holds(binary, "(")) binary.erase(binary.rfind('('));
-    if (fs::last_write_time(binary) >= newest->second.first) return "";
+    if (fs::last_write_time(binary) >= newest.first) return "";
   }
-  return binary + " is older than " + newest->second.second + ", so it is not trusted.";
+  return binary + " is older than " + newest.second + ", so it is not trusted.";
 }
 
 }  // namespace cli::sites

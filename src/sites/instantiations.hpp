@@ -12,7 +12,8 @@ namespace cli::sites {
 
 /// A kernel of the binary, taken apart.
 struct instantiation {
-  std::string symbol;
+  std::string symbol;  ///< Its key in the inventory.
+  std::string source;  ///< Its source file's name, up to the first dot, as far as the binary tells.
   std::vector<std::string> scopes;
   std::vector<std::string> template_arguments;
   std::optional<std::vector<std::string>> parameters;  ///< An extern "C" symbol has none.
@@ -44,13 +45,15 @@ class kernel_index {
 /// arguments are.
 bool match(const named_kernel& kernel, const instantiation& candidate, evaluator& values);
 
-/// Says so if the binary that has this kernel is older than a source that the unit reads.
+/// Says so if the binary that has this kernel is older than a source that the unit reads, or than
+/// one that the kernel is made of.
 class staleness {
  public:
   explicit staleness(const inventory& code) : code_(&code) {}
 
   /// A sentence, or empty.
-  std::string of(const instantiation& kernel, const unit& within);
+  std::string of(const instantiation& kernel, const unit& within,
+                 const std::set<const source_file*>& made_of);
 
  private:
   const inventory* code_;

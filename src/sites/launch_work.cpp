@@ -1,5 +1,7 @@
 #include "src/sites/launch_work.hpp"
 
+#include <launchfit/model/modifiers.hpp>
+
 namespace cli::sites {
 namespace {
 
@@ -24,23 +26,12 @@ lf::axes axes_in(const node& expression) {
   return along;
 }
 
-lf::work modified(const lf::work& work, std::string_view name, const lf::extents& size) {
-  using modifier = lf::work (lf::work::*)(std::int64_t) const;
-  static const std::map<std::string_view, modifier> by_one_number{
-      {"block_x", &lf::work::block_x},
-      {"block_y", &lf::work::block_y},
-      {"block_z", &lf::work::block_z},
-      {"min_block", &lf::work::min_block},
-      {"max_block", &lf::work::max_block},
-      {"shared", &lf::work::shared},
-      {"shared_per_thread", &lf::work::shared_per_thread},
-      {"shared_per_warp", &lf::work::shared_per_warp}};
-  if (by_one_number.count(name) != 0) return (work.*by_one_number.at(name))(size.x);
-  if (name == "block") return work.block(size);
-  if (name == "cluster") return work.cluster(size);
-  if (name == "requires_sm") return work.requires_sm(static_cast<int>(size.x));
-  if (name == "cooperative") return work.cooperative();
-  return name == "any_warp_multiple" ? work.any_warp_multiple() : work.programmatic_dependency();
+/// Null if `work` has none of that name.
+const lf::detail::modifier* modifier_named(std::string_view name) {
+  for (const lf::detail::modifier& each : lf::detail::modifiers) {
+    if (each.name == name) return &each;
+  }
+  return nullptr;
 }
 
 /// The variants, if `kernel` is the member of a `first_fit({...})`.
@@ -63,11 +54,12 @@ std::vector<written_launch> variants_behind(term kernel, const names& scope) {
 
 }  // namespace
 
-written_work written_work::from_chevrons(term chevrons) {
-  const std::vector<const node*> parts = chevrons.syntax->children();
+written_work written_work::from_configuration(term grid, term block, term shared_bytes) {
   written_work work;
-  work.add("exact", role::block, {chevrons.at(parts[1])});
-  if (parts.size() > 2) work.add("shared", role::shared, {chevrons.at(parts[2])});
+  work.grid_ = grid;
+  work.opts_in_ = false;
+  work.add("exact", role::block, {block});
+  if (shared_bytes.syntax != nullptr) work.add("shared", role::shared, {shared_bytes});
   return work;
 }
 
@@ -96,6 +88,7 @@ void written_work::read(term work, const names& scope, int depth) {
     read(arguments[1], scope, depth + 1);
   } else if (is_among(kind, {"exact", "split"}) && arguments.size() >= 2) {
     add(kind, role::block, {arguments[1]});
+    grid_ = arguments[0];
     if (arguments.size() > 2) split_axes_ = axes_in(*scope.origin_of(arguments[2]).syntax);
     if (split_axes_.empty()) unreadable_ = arguments[2].syntax->text();
   } else if (is_among(kind, {"cover", "strided", "blocks"})) {
@@ -103,15 +96,16 @@ void written_work::read(term work, const names& scope, int depth) {
   } else if (callee.is("field_expression")) {
     read(work.at(callee.child("argument")), scope, depth + 1);
     const std::string_view name = callee.text_of("field");
-    if (is_among(name, {"block", "block_x", "block_y", "block_z", "min_block"})) {
-      add(name, role::block, arguments);
-    } else if (is_among(name, {"shared", "shared_per_thread", "shared_per_warp"})) {
-      add(name, role::shared, arguments);
-    } else if (is_among(name, {"max_block", "cluster", "requires_sm", "cooperative",
-                               "any_warp_multiple", "programmatic_dependency"})) {
-      add(name, role::other, arguments);
-    } else if (!is_among(name, {"named", "wide_index", "grid_yz", "grid_z", "attributes"})) {
+    const lf::detail::modifier* const known = modifier_named(name);
+    using kinds = lf::detail::modifier_role;
+    if (known == nullptr || known->role == kinds::opaque) {
       unreadable_ = name;
+    } else if (known->role != kinds::nothing) {
+      add(name,
+          known->role == kinds::block    ? role::block
+          : known->role == kinds::shared ? role::shared
+                                         : role::other,
+          arguments);
     }
   } else {
     unreadable_ = work.syntax->text();
@@ -136,15 +130,30 @@ lf::work written_work::with(const std::vector<lf::extents>& values, bool kernel_
     for (std::size_t axis = 0; each->count > 1 && axis < std::min<std::size_t>(each->count, 3);
          ++axis)
       size.on(static_cast<int>(axis)) = values[each->first_size + axis].x;
-    work = modified(work, each->name, size);
+    work = modifier_named(each->name)->apply(work, size);
   }
   return work;
 }
 
 std::vector<written_launch> launches_at(const site& at, const placement& where) {
   const term kernel = where.call.at(&at.kernel());
-  if (at.chevrons != nullptr)
-    return {{kernel, written_work::from_chevrons(where.call.at(at.chevrons))}};
+  if (at.chevrons != nullptr) {
+    std::vector<const node*> parts = at.chevrons->children();
+    parts.resize(4);
+    return {
+        {kernel, written_work::from_configuration(where.call.at(parts[0]), where.call.at(parts[1]),
+                                                  where.call.at(parts[2]))}};
+  }
+  if (!at.cuda_function().empty()) {
+    std::vector<term> given = arguments_of(where.call);
+    const bool is_plain =
+        given.size() > 3 &&
+        is_among(at.cuda_function(), {"cudaLaunchKernel", "cudaLaunchCooperativeKernel"});
+    given.resize(5);
+    return {{kernel,
+             is_plain ? written_work::from_configuration(given[1], given[2], given[4])
+                      : written_work::from_expression(where.call.part("function"), *where.scope)}};
+  }
   std::vector<written_launch> variants = variants_behind(kernel, *where.scope);
   if (!variants.empty()) return variants;
   return {{kernel, written_work::from_expression(arguments_of(where.call)[1], *where.scope)}};

@@ -13,12 +13,18 @@ class written_work {
   /// What one of `sizes()` is.
   enum class role { block, shared, other };
 
-  static written_work from_chevrons(term chevrons);
+  /// For <<<>>> and cudaLaunchKernel. `shared_bytes` may have no syntax.
+  static written_work from_configuration(term grid, term block, term shared_bytes);
   static written_work from_expression(term work, const names& scope);
 
   /// The text that it cannot follow, or empty.
   const std::string& unreadable() const { return unreadable_; }
   bool is_split() const { return !steps_.empty() && steps_[0].name == "split"; }
+  launchfit::axes split_axes() const { return split_axes_; }
+  /// Unlike CUDA's own launches, launchfit's ask for large shared memory by themselves.
+  bool opts_in() const { return opts_in_; }
+  /// It has no syntax if launchfit chooses it.
+  term grid() const { return grid_; }
 
   /// The expressions that decide whether it fits. The grid is not among them.
   const std::vector<term>& sizes() const { return sizes_; }
@@ -42,6 +48,8 @@ class written_work {
   std::vector<term> sizes_;
   std::vector<role> roles_;
   launchfit::axes split_axes_ = launchfit::axis::x;
+  term grid_;
+  bool opts_in_ = true;
   std::string unreadable_;
 };
 

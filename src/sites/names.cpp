@@ -138,6 +138,12 @@ bool names::may_be_several(term argument) const {
 }
 
 std::vector<term> names::declarations(term name) const {
+  const auto [known, is_new] = declarations_.try_emplace({name.syntax, name.in});
+  if (is_new) known->second = find_declarations(name);
+  return known->second;
+}
+
+std::vector<term> names::find_declarations(term name) const {
   const spelled_name spelled = name_in(*name.syntax);
   std::vector<term> found;
   for (term use = name; spelled.scopes.empty(); use = use.in->use) {
@@ -151,6 +157,12 @@ std::vector<term> names::declarations(term name) const {
   for (const node* global : unit_->globals_named(spelled, *outside_macros(name).syntax))
     found.push_back({global, nullptr});
   return found;
+}
+
+bool names::refers_to(const node& use, const node& variable) const {
+  const auto [known, is_new] = refers_.try_emplace({&use, &variable});
+  if (is_new) known->second = find_local(variable.text(), use) == &variable;
+  return known->second;
 }
 
 term names::argument_for(term declared) {
@@ -246,9 +258,10 @@ bool names::is_changed_by(const node& mention) const {
   return above.is_any({"update_expression", "ERROR"});
 }
 
-std::vector<const node*> names::changes_to(const node& variable, const node& region) const {
-  std::vector<const node*> changes;
-  if (is_constant(variable)) return changes;
+const std::vector<const node*>& names::changes_to(const node& variable, const node& region) const {
+  const auto [known, is_new] = changes_.try_emplace({&variable, &region});
+  std::vector<const node*>& changes = known->second;
+  if (!is_new || is_constant(variable)) return changes;
   const std::string_view name = variable.text();
   const auto hides_a_change = [&](const node* definition) {
     const node* const body = definition->child("value");
@@ -267,6 +280,15 @@ std::vector<const node*> names::changes_to(const node& variable, const node& reg
     }
   }
   return changes;
+}
+
+bool names::has_label(const node& code) const {
+  const auto [known, is_new] = has_label_.try_emplace(&code);
+  if (is_new) {
+    known->second = std::any_of(code.begin(), code.end(),
+                                [](const node& each) { return each.is("labeled_statement"); });
+  }
+  return known->second;
 }
 
 bool names::never_changes(const node& variable) const {

@@ -45,6 +45,8 @@ class names {
   /// Whether a macro or a pack may make a list of this one argument.
   bool may_be_several(term argument) const;
   std::vector<term> declarations(term name) const;
+  /// Whether the local variable's name means that variable there.
+  bool refers_to(const node& use, const node& variable) const;
   /// What a parameter was given, or its default, in a context that knows.
   static term argument_for(term declared);
 
@@ -52,15 +54,22 @@ class names {
   term origin_of(term expression) const;
 
   /// The places in `region` that may change the variable: its mentions, and macros that hide one.
-  std::vector<const node*> changes_to(const node& variable, const node& region) const;
+  const std::vector<const node*>& changes_to(const node& variable, const node& region) const;
   bool never_changes(const node& variable) const;
+  /// Then a `goto` may get anywhere in it.
+  bool has_label(const node& code) const;
 
  private:
+  std::vector<term> find_declarations(term name) const;
   bool is_changed_by(const node& mention) const;
   bool is_changed_by_call(const node& call, const node& argument) const;
 
   const unit* unit_;
   mutable std::map<std::tuple<const node*, const context*, const node*>, context> contexts_;
+  mutable std::map<std::pair<const node*, const node*>, std::vector<const node*>> changes_;
+  mutable std::map<std::pair<const node*, const context*>, std::vector<term>> declarations_;
+  mutable std::map<std::pair<const node*, const node*>, bool> refers_;
+  mutable std::map<const node*, bool> has_label_;
 };
 
 }  // namespace cli::sites

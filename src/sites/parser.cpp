@@ -3,6 +3,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "src/sites/blanking.hpp"
 #include "src/sites/syntax.hpp"
 
 #ifdef LAUNCHFIT_WITH_PARSER
@@ -14,18 +15,6 @@ namespace cli::sites {
 namespace {
 
 constexpr std::size_t deepest_nesting = 1000;
-
-/// The grammar stumbles over `[=] __device__ (int i)`. Blanks keep every offset as it was.
-std::string without_lambda_annotations(std::string text) {
-  for (std::size_t at = 0; (at = text.find(']', at)) != std::string::npos; ++at) {
-    for (const std::string_view word : {"__host__", "__device__", "__host__"}) {
-      const std::size_t next = std::min(text.find_first_not_of(" \t\r\n", at + 1), text.size());
-      if (text.compare(next, word.size(), word) == 0)
-        text.replace(next, word.size(), word.size(), ' ');
-    }
-  }
-  return text;
-}
 
 node node_at(const TSTreeCursor& cursor, const source_file& file, std::int64_t shift) {
   const TSNode parsed = ts_tree_cursor_current_node(&cursor);
@@ -51,7 +40,7 @@ std::vector<node> parse(std::string_view text, const source_file& file, std::int
   const std::unique_ptr<TSParser, void (*)(TSParser*)> parser(ts_parser_new(), ts_parser_delete);
   if (!ts_parser_set_language(parser.get(), tree_sitter_cuda()))
     throw std::runtime_error("this tree-sitter library does not read the CUDA grammar's version");
-  const std::string plain = without_lambda_annotations(std::string(text));
+  const std::string plain = blanked_for_parser(std::string(text));
   const std::unique_ptr<TSTree, void (*)(TSTree*)> tree(
       ts_parser_parse_string(parser.get(), nullptr, plain.data(),
                              static_cast<std::uint32_t>(text.size())),

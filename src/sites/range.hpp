@@ -30,6 +30,10 @@ struct range {
     return {is_surely_true ? 1. : 0., is_surely_false ? 0. : 1.};
   }
 
+  bool operator==(const range& other) const {
+    return least == other.least && most == other.most && is_power_of_two == other.is_power_of_two;
+  }
+
   bool is_exact() const { return least == most; }
   bool is_none() const { return least > most; }
   bool is_false() const { return least == 0 && most == 0; }

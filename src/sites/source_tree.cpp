@@ -6,19 +6,12 @@
 #include "src/io/open_file.hpp"
 #include "src/io/progress.hpp"
 #include "src/sites/find_sites.hpp"
+#include "src/sites/library_names.hpp"
 
 namespace cli::sites {
 namespace {
 
 constexpr std::uintmax_t most_bytes = 16 << 20;
-
-bool is_source(const fs::path& path) {
-  return matches_any(path.extension(), {".@(cu|cuh|cuinc|h|hh|hpp|hxx|inc|inl|tpp|cc|cpp|cxx)"});
-}
-
-bool is_header(const fs::path& path) {
-  return !matches_any(path.extension(), {".@(cu|cc|cpp|cxx)"});
-}
 
 /// The bytes are kept as they are, since they may be written back.
 std::string text_of(const fs::path& path) {
@@ -33,6 +26,10 @@ std::string text_of(const fs::path& path) {
   return text;
 }
 
+bool mentions_opt_in(std::string_view text) {
+  return holds(text, "MaxDynamicSharedMemorySize") || holds(text, "MAX_DYNAMIC_SHARED_SIZE_BYTES");
+}
+
 std::ptrdiff_t folders_in_common(const fs::path& a, const fs::path& b) {
   return std::distance(a.begin(), std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first);
 }
@@ -41,6 +38,7 @@ std::ptrdiff_t folders_in_common(const fs::path& a, const fs::path& b) {
 
 source_tree::source_tree(const source_options& options, const std::vector<std::string>& binaries) {
   for (const std::string& path : options.paths) list(path);
+  note_links_out();
 
   std::vector<std::string> near = binaries;
   near.insert(near.end(), options.paths.begin(), options.paths.end());
@@ -51,7 +49,9 @@ source_tree::source_tree(const source_options& options, const std::vector<std::s
     commands = naming_the_file(commands_path,
                                [&] { return read_compile_commands(commands_path, listed_); });
   if (!commands.empty()) notes_.push_back("The compiler flags are those in " + commands_path + ".");
-  if (commands.empty() && !options.compile_commands.empty())
+  const bool are_all_headers = std::all_of(listed_.begin(), listed_.end(),
+                                           [](const auto& each) { return is_header(each.first); });
+  if (commands.empty() && !options.compile_commands.empty() && !are_all_headers)
     throw std::runtime_error(commands_path + " has no command for any of these sources.");
 
   progress_line progress;
@@ -73,7 +73,9 @@ source_tree::source_tree(const source_options& options, const std::vector<std::s
   std::vector<fs::path> launching_headers;
   for (const auto& [path, spelling] : listed_) {
     try {
-      const bool launches = may_launch(text_of(path)) && file_at(path) != nullptr;
+      const std::string text = text_of(path);
+      has_opt_in_ = has_opt_in_ || mentions_opt_in(text);
+      const bool launches = may_launch(text) && file_at(path) != nullptr;
       if (launches) launching_.push_back(file_at(path));
       if (launches && is_header(path)) launching_headers.push_back(path);
       if (!is_header(path) && (launches || path.extension() == ".cu")) add_units(path);
@@ -83,6 +85,31 @@ source_tree::source_tree(const source_options& options, const std::vector<std::s
   }
   for (const fs::path& path : launching_headers) {
     if (units_with(*file_at(path)).empty()) add_units(path);
+  }
+  add_included_files();
+}
+
+void source_tree::add_included_files() {
+  std::set<const source_file*> seen;
+  for (const unit& each : units_) {
+    for (const source_file* file : each.files()) {
+      if (!seen.insert(file).second || is_named(*file) || each.is_of_library(*file)) continue;
+      has_opt_in_ = has_opt_in_ || mentions_opt_in(file->text());
+      if (may_launch(file->text())) launching_.push_back(file);
+    }
+  }
+}
+
+void source_tree::note_links_out() {
+  for (const fs::path& link : links_to_folders_) {
+    std::error_code error;
+    for (fs::recursive_directory_iterator each(link, error), end; !error && each != end;
+         each.increment(error)) {
+      if (!is_source(each->path()) || listed_.count(fs::canonical(each->path(), error)) != 0)
+        continue;
+      unread_[link] = "it links to a folder outside, which is not followed; name that folder too";
+      break;
+    }
   }
 }
 
@@ -100,6 +127,8 @@ void source_tree::list(const std::string& path) {
     for (fs::recursive_directory_iterator each(path), end; each != end; ++each) {
       if (each->path().filename().string()[0] == '.') {
         each.disable_recursion_pending();
+      } else if (fs::is_symlink(each->path()) && fs::is_directory(each->path())) {
+        links_to_folders_.push_back(each->path());
       } else if (is_source(each->path()) && fs::is_regular_file(each->path())) {
         add(each->path());
       }
@@ -112,12 +141,13 @@ void source_tree::list(const std::string& path) {
 }
 
 /// Null if there is none, or if it cannot be read.
-const source_file* source_tree::file_at(const fs::path& path) {
+const source_file* source_tree::file_at(const fs::path& path) const {
   const auto [known, is_new] = tried_.emplace(path, nullptr);
   std::error_code ignored;
   if (!is_new || !fs::is_regular_file(path, ignored)) return known->second;
   const fs::path canonical = fs::canonical(path);
-  const std::string spelling = listed_.count(canonical) != 0 ? listed_[canonical] : path.string();
+  const std::string spelling =
+      listed_.count(canonical) != 0 ? listed_.at(canonical) : path.string();
   std::unique_ptr<source_file>& file = read_[canonical];
   try {
     if (file == nullptr) file = std::make_unique<source_file>(spelling, text_of(path));
@@ -129,7 +159,7 @@ const source_file* source_tree::file_at(const fs::path& path) {
 
 std::vector<const source_file*> source_tree::find_headers(const std::string& name,
                                                           const source_file& includer,
-                                                          const compile_flags& flags) {
+                                                          const compile_flags& flags) const {
   // Its names are known without it.
   if (starts_with(name, "launchfit/")) return {};
   const fs::path beside = fs::path(includer.path()).parent_path();
@@ -153,6 +183,50 @@ std::vector<const source_file*> source_tree::find_headers(const std::string& nam
   }
   if (by_nearness.empty()) return {};
   return by_nearness.rbegin()->second;
+}
+
+included_files source_tree::included_by(const source_file& main, const compile_flags& flags) const {
+  included_files found{{{&main, nullptr}}};
+  for (std::vector<const source_file*> waiting{&main}; !waiting.empty();) {
+    const source_file& file = *waiting.back();
+    waiting.pop_back();
+    for (const node* directive : file.directives()) {
+      const std::string name = name_included_by(*directive);
+      if (!directive->is("preproc_include") || is_library_header(name)) continue;
+      const node* condition = condition_around(*directive);
+      if (condition == nullptr) condition = found.conditions.at(&file);
+      const std::vector<const source_file*> headers = find_headers(name, file, flags);
+      found.lacks_some = found.lacks_some || headers.empty();
+      for (const source_file* header : headers) {
+        if (found.conditions.emplace(header, condition).second) waiting.push_back(header);
+      }
+    }
+  }
+  return found;
+}
+
+std::vector<const source_file*> source_tree::files_that_mention(std::string_view name) const {
+  std::vector<const source_file*> found;
+  for (const auto& [path, spelling] : listed_) {
+    if (unread_.count(spelling) == 0 && holds(text_of(path), name) && file_at(path) != nullptr)
+      found.push_back(file_at(path));
+  }
+  return found;
+}
+
+bool source_tree::is_named(const source_file& file) const {
+  return listed_.count(fs::canonical(file.path())) != 0;
+}
+
+std::string source_tree::unnamed_includer_of(const source_file& file) const {
+  const fs::path path = fs::canonical(file.path());
+  if (!is_header(path)) return "";
+  const fs::path project = project_of(path);
+  for (const fs::path& each :
+       projects_.try_emplace(project, project).first->second.includers_of(path)) {
+    if (listed_.count(each) == 0 && !is_header(each)) return each;
+  }
+  return "";
 }
 
 std::vector<const unit*> source_tree::units_with(const source_file& file) const {

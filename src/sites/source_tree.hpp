@@ -8,9 +8,16 @@
 #include <set>
 
 #include "src/command.hpp"
+#include "src/sites/includers.hpp"
 #include "src/sites/unit.hpp"
 
 namespace cli::sites {
+
+/// A file and the project's headers that it includes, in any build.
+struct included_files {
+  std::map<const source_file*, const node*> conditions;  ///< The #if that each is under, or null.
+  bool lacks_some = false;
+};
 
 class source_tree {
  public:
@@ -18,9 +25,19 @@ class source_tree {
   /// looked for near `binaries`.
   source_tree(const source_options& options, const std::vector<std::string>& binaries);
 
-  /// Those of the named files that may launch a kernel, in the order of their paths.
+  /// The files that may launch a kernel: the named ones by their paths, and then those they
+  /// include.
   const std::vector<const source_file*>& launching_files() const { return launching_; }
   std::vector<const unit*> units_with(const source_file& file) const;
+  bool is_named(const source_file& file) const;
+
+  included_files included_by(const source_file& main, const compile_flags& flags) const;
+  /// Among those that were named.
+  std::vector<const source_file*> files_that_mention(std::string_view name) const;
+  /// A source of the same project that includes the file and was not named. Empty if none.
+  std::string unnamed_includer_of(const source_file& file) const;
+  /// Whether any file asks CUDA for more than the usual dynamic shared memory.
+  bool has_opt_in() const { return has_opt_in_; }
 
   /// Files in the named folders that could not be read, and why.
   const std::map<std::string, std::string>& unread() const { return unread_; }
@@ -28,17 +45,23 @@ class source_tree {
 
  private:
   void list(const std::string& path);
-  const source_file* file_at(const fs::path& path);
+  void note_links_out();
+  void add_included_files();
+  const source_file* file_at(const fs::path& path) const;
   std::vector<const source_file*> find_headers(const std::string& name, const source_file& includer,
-                                               const compile_flags& flags);
+                                               const compile_flags& flags) const;
 
   std::map<fs::path, std::string> listed_;  ///< From canonical paths to the user's spelling.
   std::multimap<std::string, fs::path> by_file_name_;
-  std::map<fs::path, std::unique_ptr<source_file>> read_;
-  std::map<std::string, const source_file*> tried_;
+  std::vector<fs::path> links_to_folders_;
+  // Files are read when they are first needed.
+  mutable std::map<fs::path, std::unique_ptr<source_file>> read_;
+  mutable std::map<std::string, const source_file*> tried_;
+  mutable std::map<fs::path, include_index> projects_;
   std::vector<const source_file*> launching_;
   std::deque<unit> units_;
-  std::map<std::string, std::string> unread_;
+  bool has_opt_in_ = false;
+  mutable std::map<std::string, std::string> unread_;
   std::vector<std::string> notes_;
 };
 

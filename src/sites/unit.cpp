@@ -2,6 +2,8 @@
 
 #include <stdexcept>
 
+#include "src/sites/library_names.hpp"
+
 namespace cli::sites {
 namespace {
 
@@ -22,7 +24,8 @@ bool is_aten_header(const std::string& name) {
   return matches_any(name, {"@(ATen|c10|THC)/*", "torch/!(csrc/stable/*|headeronly/*)"});
 }
 
-/// The definition of X, if the conditional is `#ifndef X` or `#if !defined(X)` and starts with it.
+}  // namespace
+
 const node* guarded_definition(const node& conditional) {
   const std::vector<const node*> parts = conditional.children();
   if (parts.size() < 2 || !is_define(*parts[1])) return nullptr;
@@ -33,7 +36,24 @@ const node* guarded_definition(const node& conditional) {
   return is_guard ? parts[1] : nullptr;
 }
 
-}  // namespace
+const node* condition_around(const node& code) {
+  for (const node* above = code.parent; above != nullptr; above = above->parent) {
+    if (!is_conditional(*above)) continue;
+    const node* const guard = guarded_definition(*above);
+    const bool guards_header = guard != nullptr && above->child("alternative") == nullptr &&
+                               above->parent->parent == nullptr &&
+                               is_among(trimmed(guard->text_of("value")), {"", "1"});
+    const bool is_always_true = above->says("#ifdef") && above->child("alternative") == nullptr &&
+                                is_among(above->text_of("name"), {"__CUDACC__", "__cplusplus"});
+    if (!guards_header && !is_always_true) return above;
+  }
+  return nullptr;
+}
+
+std::string name_included_by(const node& directive) {
+  const std::string_view quoted = directive.text_of("path");
+  return std::string(quoted.size() < 2 ? "" : quoted.substr(1, quoted.size() - 2));
+}
 
 unit::unit(const source_file& main, compile_flags flags, const header_finder& find_headers)
     : main_(&main),
@@ -61,10 +81,11 @@ void unit::read(const source_file& file, bool is_certain, const header_finder& f
     if (is_define(*directive)) {
       macros_[std::string(directive->text_of("name"))].push_back({time_++, directive, counts});
     } else if (directive->is("preproc_include")) {
-      const std::string_view quoted = directive->text_of("path");
-      const std::string name(quoted.size() < 2 ? "" : quoted.substr(1, quoted.size() - 2));
+      const std::string name = name_included_by(*directive);
       uses_aten_ = uses_aten_ || is_aten_header(name);
       const std::vector<const source_file*> headers = find_headers(name, file, flags_);
+      if (headers.empty() && missing_header_.empty() && !is_library_header(name))
+        missing_header_ = name;
       for (const source_file* header : headers) {
         if (!reaches(*header)) includes_[header] = directive;
         read(*header, counts && headers.size() == 1, find_headers, depth + 1);
@@ -87,7 +108,8 @@ range unit::decide(const node& conditional) {
   if (conditional.is("preproc_else")) return range::exactly(1);
   if (const node* const definition = guarded_definition(conditional)) {
     if (macros_at(definition->text_of("name"), time_).empty()) {
-      if (!flags_.are_known) defaults_.insert(definition);
+      if (!sees_every_macro() && definition->is("preproc_def"))
+        defaults_[definition] = missing_header_;
       return range::exactly(1);
     }
   }
@@ -107,7 +129,7 @@ range unit::is_defined(std::string_view name) const {
       if (each->is_certain) return defined;
     }
   }
-  return either(defined, range::truth(false, flags_.are_known && !may_come_from_elsewhere(name)));
+  return either(defined, range::truth(false, sees_every_macro() && !may_come_from_elsewhere(name)));
 }
 
 range unit::value_in_condition(const node& expression, int depth) const {
@@ -168,8 +190,21 @@ std::vector<const node*> unit::macros_named(std::string_view name, const node& u
   return macros_at(name, std::prev(clocks_.at(use.file).upper_bound(use.from))->second);
 }
 
-bool unit::is_only_a_default(const node& definition) const {
-  return defaults_.count(&definition) != 0;
+std::string unit::doubt_about(const node& definition) const {
+  const auto found = defaults_.find(&definition);
+  if (found == defaults_.end()) return "";
+  return std::string(definition.text_of("name")) + " is only a default, which " +
+         (found->second.empty() ? "the build's flags"
+                                : found->second + ", a header that was not found,") +
+         " may set";
+}
+
+bool unit::is_of_library(const source_file& file) const {
+  for (const node* include = include_of(file); include != nullptr;
+       include = include_of(*include->file)) {
+    if (is_library_header(name_included_by(*include))) return true;
+  }
+  return false;
 }
 
 std::vector<const node*> unit::globals_named(const spelled_name& name, const node& use) const {

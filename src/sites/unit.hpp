@@ -14,6 +14,14 @@
 
 namespace cli::sites {
 
+/// The definition of X, if the conditional is `#ifndef X` or `#if !defined(X)` and starts with it.
+const node* guarded_definition(const node& conditional);
+
+/// The innermost conditional that some build may drop the code by. Null if there is none.
+const node* condition_around(const node& code);
+
+std::string name_included_by(const node& directive);
+
 class unit {
  public:
   /// Gives the files that an include may mean: one, none, or several that are equally likely.
@@ -28,6 +36,7 @@ class unit {
   bool reaches(const source_file& file) const { return clocks_.count(&file) != 0; }
   /// The directive that brought it in; null for the main file.
   const node* include_of(const source_file& file) const;
+  bool is_of_library(const source_file& file) const;
   bool uses_aten() const { return uses_aten_; }
 
   /// The truth of a conditional's own condition.
@@ -37,8 +46,8 @@ class unit {
 
   /// The definitions that a macro may have there.
   std::vector<const node*> macros_named(std::string_view name, const node& use) const;
-  /// Whether it comes from `#ifndef N / #define N`, and unseen flags could have set it.
-  bool is_only_a_default(const node& definition) const;
+  /// Empty unless it comes from `#ifndef N / #define N`, and something unseen could have set it.
+  std::string doubt_about(const node& definition) const;
 
   /// The declarations outside functions that the name may refer to there.
   std::vector<const node*> globals_named(const spelled_name& name, const node& use) const;
@@ -52,6 +61,7 @@ class unit {
 
   void read(const source_file& file, bool is_certain, const header_finder& find_headers, int depth);
   std::vector<const node*> macros_at(std::string_view name, std::size_t time) const;
+  bool sees_every_macro() const { return flags_.are_known && missing_header_.empty(); }
   range is_defined(std::string_view name) const;
   range decide(const node& conditional);
   range value_in_condition(const node& expression, int depth) const;
@@ -68,7 +78,8 @@ class unit {
   std::map<const source_file*, std::map<std::uint32_t, std::size_t>> clocks_;
   std::map<std::string, std::vector<macro_event>, std::less<>> macros_;
   std::map<const node*, range> truths_;
-  std::set<const node*> defaults_;
+  std::string missing_header_;                   ///< The first of the project's own.
+  std::map<const node*, std::string> defaults_;  ///< With that header, as it then was.
 };
 
 }  // namespace cli::sites

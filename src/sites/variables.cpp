@@ -19,11 +19,6 @@ bool is_jump(const node& statement) {
       {"return_statement", "throw_statement", "break_statement", "continue_statement"});
 }
 
-bool has_label(const node& code) {
-  return std::any_of(code.begin(), code.end(),
-                     [](const node& each) { return each.is("labeled_statement"); });
-}
-
 bool is_mention(const node* expression, const node& variable) {
   return expression != nullptr && without_parentheses(*expression).text() == variable.text();
 }
@@ -67,7 +62,7 @@ shape evaluator::of_variable(term variable, term use) {
     return {};
   }
   if (is_shared) return first_value(variable);
-  if (has_label(*scope)) return is_fixed ? first_value(variable) : shape{};
+  if (names_->has_label(*scope)) return is_fixed ? first_value(variable) : shape{};
 
   shape value = carried_to(use, variable, first_value(variable));
   if (is_fixed && !is_narrowing_) {
@@ -142,7 +137,8 @@ shape evaluator::entering(term inner, term variable, shape value) {
   const node& code = *inner.syntax;
   const node& above = *code.parent;
   const node& name = *variable.syntax;
-  if (code.holds(name)) return value;
+  if (code.holds(name) || (above.is("assignment_expression") && code.is_field("right")))
+    return value;
   if (is_loop(above)) return after_any_of(names_->changes_to(name, above), variable, value);
   if (above.is("lambda_expression") && !above.holds(name)) {
     // It may be called at any later time.
@@ -167,20 +163,40 @@ shape evaluator::entering(term inner, term variable, shape value) {
     }
     return value;
   }
-  for (const node* statement : statements_before(code)) {
-    if (statement->from > name.from) value = after(inner.at(statement), variable, value);
+  return after_those_before(inner, variable, value);
+}
+
+/// A statement may read the variable that it assigns, so each one's result is kept.
+shape evaluator::after_those_before(term inner, term variable, const shape& value) {
+  const auto key_of = [&](const node* statement) {
+    return std::make_tuple(statement, inner.in, variable_key(variable.syntax, variable.in),
+                           is_narrowing_);
+  };
+  const auto is_known = [&](const node* statement) {
+    const auto found = before_.find(key_of(statement));
+    return found != before_.end() && found->second.first.axes == value.axes;
+  };
+  if (is_known(inner.syntax)) return before_.at(key_of(inner.syntax)).second;
+  const std::vector<const node*> earlier = statements_before(*inner.syntax);
+  const auto last_known = std::find_if(earlier.rbegin(), earlier.rend(), is_known);
+  shape result = last_known != earlier.rend() ? before_.at(key_of(*last_known)).second : value;
+  for (auto each = last_known.base() - (last_known != earlier.rend() ? 1 : 0);
+       each != earlier.end(); ++each) {
+    before_[key_of(*each)] = {value, result};
+    if ((*each)->from > variable.syntax->from) result = after(inner.at(*each), variable, result);
   }
-  return value;
+  before_[key_of(inner.syntax)] = {value, result};
+  return result;
 }
 
 shape evaluator::after(term statement, term variable, const shape& value) {
   const node& code = *statement.syntax;
   const node& name = *variable.syntax;
   if (code.is_any({"return_statement", "throw_statement"})) return shape::none();
-  const std::vector<const node*> changes = names_->changes_to(name, code);
+  const std::vector<const node*>& changes = names_->changes_to(name, code);
   if (changes.empty() && !holds(code.text(), name.text()) && !is_jump(code)) return value;
   const bool has_namesake = std::any_of(changes.begin(), changes.end(), [&](const node* each) {
-    return each->text() == name.text() && find_local(name.text(), *each) != &name;
+    return each->text() == name.text() && !names_->refers_to(*each, name);
   });
   const bool jumps_within = std::any_of(code.begin(), code.end(), [](const node& each) {
     return each.is_any({"break_statement", "continue_statement"});
@@ -265,7 +281,7 @@ shape evaluator::given_that(term condition, bool truth, term variable, shape val
   const bool is_left = is_mention(test.child("left"), *variable.syntax);
   if (opposite_of(operation).empty() ||
       is_left == is_mention(test.child("right"), *variable.syntax) ||
-      find_local(variable.syntax->text(), test) != variable.syntax) {
+      !names_->refers_to(test, *variable.syntax)) {
     return value;
   }
   std::string comparison(truth ? operation : opposite_of(operation));
@@ -299,7 +315,7 @@ range evaluator::entering_case(term label, range value) {
 
 bool evaluator::may_reach(term code) {
   const node* const function = function_around(*code.syntax);
-  if (function != nullptr && has_label(*function)) return true;
+  if (function != nullptr && names_->has_label(*function)) return true;
   if (names_->in_unit().is_compiled(*code.syntax).is_false()) return false;
   for (const node* inner = code.syntax; inner->parent != nullptr && inner != function;
        inner = inner->parent) {

@@ -40,7 +40,7 @@ void fuzz(const std::string& sample, Judge why_not) {
 
 TEST_CASE("damaged PTX gets a verdict or none, and never crashes") {
   fuzz(contents_of(TEST_DATA "/samples/sample.ptx"), [](const std::string& text) {
-    const auto verdicts = cli::judge_splitting({{62}, true, text}, {"k"});
+    const auto verdicts = cli::judge_ptx(text, {"k"});
     return verdicts.empty() ? "is not there" : verdicts.at("k").why_not[0];
   });
 }

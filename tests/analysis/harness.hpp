@@ -21,7 +21,7 @@ inline std::string ptx_around(const std::string& body, const std::string& before
 /// Why x cannot be split, or nothing.
 inline std::string why_not_ptx(const std::string& body, const std::string& before = "") {
   const std::string text = ptx_around(body, before);
-  return cli::judge_splitting({{62}, true, text}, {"k"}).at("k").why_not[0];
+  return cli::judge_ptx(text, {"k"}).at("k").why_not[0];
 }
 
 inline std::string why_not_sass(int sm, const std::string& lines) {

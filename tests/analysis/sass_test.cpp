@@ -1,4 +1,5 @@
 // Cases that compilers seldom give. soundness.py covers what they do give.
+#include "src/analysis/jump_tables.hpp"
 #include "tests/analysis/harness.hpp"
 
 namespace {
@@ -100,4 +101,63 @@ TEST_CASE("what the analysis cannot follow in machine code is a no") {
   CHECK(on_hopper("BRX R4 -0x10 ;") == "makes an indirect call or jump");
   CHECK(on_hopper("RET.REL.NODEC R4 `(k) ;") == "makes an indirect call or jump");
   CHECK(why_not_sass(90, "NOP ;") == "runs past the end of its code");
+}
+
+TEST_CASE("every output of an instruction counts, and a form that is not listed is a no") {
+  CHECK(on_hopper("VIMNMX.U16x2 R4, P0, P1, R0, R5, PT ;\n@P1 EXIT ;").empty());
+  for (const std::string output : {"P0", "P1"})
+    CHECK_FALSE(on_hopper("VIMNMX.U16x2 R4, P0, P1, R2, R5, PT ;\n@" + output + " EXIT ;").empty());
+  for (const char* line : {"IADD3.FUTURE R4, R0, R0, RZ ;", "POPC R4, P0, R0 ;", "MOV R4 ;"})
+    CHECK_THAT(on_hopper(line), contains("does not know"));
+}
+
+TEST_CASE("only the bits that are used count") {
+  const auto on_pascal = [](const std::string& lines) {
+    return why_not_sass(62, "S2R R2, SR_TID.X ;\n" + lines + "\nEXIT ;");
+  };
+  const std::string stale_upper_half = "PRMT R4, R5, 0x5410, R2 ;\n";
+  CHECK(on_pascal(stale_upper_half + "STG.E.U16 [R8], R4 ;").empty());
+  CHECK_FALSE(on_pascal(stale_upper_half + "STG.E [R8], R4 ;").empty());
+
+  for (const char* use : {"P2R R4, CC, RZ, 0xf ;\nSTG.E [R8], R4 ;", "EXIT CC.NEU ;"}) {
+    CHECK(on_pascal("IADD RZ.CC, R5, -0x1 ;\n" + std::string(use)).empty());
+    CHECK_FALSE(on_pascal("IADD RZ.CC, R2, -0x1 ;\n" + std::string(use)).empty());
+  }
+  for (const std::string constant : {"+INF", "-QNAN", "1.NEG"}) {
+    CHECK(on_pascal("FFMA R4, R5, " + constant + " , R6 ;\nSTG.E [R8], R4 ;").empty());
+    CHECK(on_pascal("FFMA R4, R2, " + constant + " , R6 ;\nSTG.E [R8], R4 ;") ==
+          "reads threadIdx.x on its own");
+  }
+}
+
+TEST_CASE("a loop may not end on what it reads again from one place") {
+  const auto looping = [](const std::string& step) {
+    return on_hopper(".L_1:\nLDG.E.STRONG.SYS R4, desc[UR4][R8.64] ;\n" + step +
+                     "ISETP.EQ.AND P0, PT, R4, RZ, PT ;\n@P0 BRA `(.L_1) ;");
+  };
+  CHECK_THAT(looping(""), contains("can wait for another thread's write"));
+  CHECK(looping("IADD3 R8, R8, 0x4, RZ ;\nMOV R4, R8 ;\n").empty());
+}
+
+TEST_CASE("an old compiler's jump table is read from the constants") {
+  const auto with_table = [](std::string_view table, const char* bound = "0x1") {
+    cli::analysis::sass_listing listing;
+    std::istringstream text(
+        std::string(
+            ".section .text.k\nk:\n/*0008*/ S2R R2, SR_TID.X ;\n/*0010*/ IMNMX.U32 R0, R5, ") +
+        bound + R"(, PT ;
+        /*0018*/ SHL R0, R0, 0x2 ;
+        /*0028*/ LDC R0, c[0x2][R0] ;
+        /*0030*/ BRX R0 -0x38 ;
+        /*0038*/ STG.E [R8], R2 ;
+        /*0048*/ EXIT ;)");
+    for (std::string line; std::getline(text, line);) listing.add_line(line);
+    cli::analysis::follow_jump_tables(listing, "k", table);
+    return cli::analysis::judge(cli::analysis::read_sass_kernel(listing, {62, {}}, "k")).why_not[0];
+  };
+  const std::string_view past_the_store("\x40\0\0\0\x48\0\0\0", 8);
+  CHECK(with_table(past_the_store).empty());
+  CHECK(with_table({"\x40\0\0\0\x38\0\0\0", 8}) == "reads threadIdx.x on its own");
+  CHECK(with_table(past_the_store, "0x2") == "makes an indirect call or jump");
+  CHECK(with_table({"\x40\0\0\0\x28\0\0\0", 8}) == "makes an indirect call or jump");
 }

@@ -1,4 +1,4 @@
-"""Holds the analysis to generated kernels, compiled at several levels for several GPUs.
+"""Holds the analysis to generated kernels, CUDA's intrinsics and polling loops, on several GPUs.
 
 No kernel with a twist may be passed, and nearly all ordinary ones must be. With --keep, the sm_90
 code and its verdicts are saved for on_gpu.py.
@@ -15,6 +15,8 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import intrinsics
+import polling
 from kernels import PRELUDE, generate
 
 KERNELS_PER_FILE = 25
@@ -55,31 +57,63 @@ def verdicts_in(file, form, launchfit):
     report = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout)
     kernels = report["devices"][0]["kernels"]
     assert all("splittable" in kernel for kernel in kernels), report["notes"]
+    assert "could not be examined" not in json.dumps(kernels), report["notes"]
     return {kernel["symbol"]: kernel for kernel in kernels}
 
 
-def check_file(folder, first, arguments):
+def count_verdicts(kernels, file, form, is_optimised, launchfit):
+    verdicts = verdicts_in(file, form, launchfit)
+    counts = Counter()
+    for kernel in kernels:
+        verdict = verdicts[kernel.name]
+        verdict["twisted_axis"] = kernel.twisted_axis
+        if kernel.twisted_axis:
+            counts[form, "twisted"] += 1
+            if verdict["splittable"][kernel.twisted_axis]:
+                counts[form, "wrongly passed"] += 1
+                print(f"Passed on {kernel.twisted_axis}: {kernel.name} in {file}", flush=True)
+        elif kernel.is_ordinary and is_optimised:
+            counts[form, "ordinary"] += 1
+            counts[form, "allowed"] += all(verdict["splittable"].values())
+    return counts, verdicts
+
+
+def compiled_in(ptx, kernels):
+    compiled = set(re.findall(r"\.entry (\w+)", ptx.read_text()))
+    return [kernel for kernel in kernels if kernel.name in compiled]
+
+
+def check_generated(folder, first, arguments):
     kernels = [generate(seed) for seed in range(first, first + KERNELS_PER_FILE)]
     files, is_optimised = compile_file(folder, first, kernels, arguments)
-    compiled = re.findall(r"\.entry (\w+)", files["PTX"].read_text())
-    kernels = [kernel for kernel in kernels if kernel.name in compiled]
-    counts = Counter()
+    kernels = compiled_in(files["PTX"], kernels)
+    total = Counter()
     for form, file in files.items():
-        verdicts = verdicts_in(file, form, arguments.launchfit)
-        for kernel in kernels:
-            verdict = verdicts[kernel.name]
-            verdict["twisted_axis"] = kernel.twisted_axis
-            if kernel.twisted_axis:
-                counts[form, "twisted"] += 1
-                if verdict["splittable"][kernel.twisted_axis]:
-                    counts[form, "wrongly passed"] += 1
-                    print(f"Passed on {kernel.twisted_axis}: {kernel.name} in {file}", flush=True)
-            elif kernel.is_ordinary and is_optimised:
-                counts[form, "ordinary"] += 1
-                counts[form, "allowed"] += all(verdict["splittable"].values())
+        counts, verdicts = count_verdicts(kernels, file, form, is_optimised, arguments.launchfit)
+        total += counts
         if form == "sm_90":
             file.with_suffix(".json").write_text(json.dumps(verdicts))
-    return counts
+    return total
+
+
+def check_listed(folder, family, sm, arguments):
+    """These are compiled for each GPU's own features."""
+    kernels = list(family.all_kernels())
+    stem = folder / f"{family.__name__}_{sm}"
+    source, ptx, cubin = (stem.with_suffix(each) for each in (".cu", ".ptx", ".cubin"))
+    nvcc, *options = arguments.nvcc.split()
+    if not cubin.exists():
+        source.write_text(family.PRELUDE + "".join(kernel.source for kernel in kernels))
+        options += ["-w", "-Wno-deprecated-gpu-targets", f"-arch=compute_{sm}"]
+        subprocess.run([nvcc, *options, "-ptx", source, "-o", ptx], check=True)
+        ptxas = Path(nvcc).with_name("ptxas")
+        subprocess.run([ptxas, "-w", f"-arch=sm_{sm}", ptx, "-o", cubin], check=True)
+    kernels = compiled_in(ptx, kernels)
+    total = Counter()
+    for form, file in ((f"sm_{sm}", cubin), ("PTX", ptx)):
+        counts, _ = count_verdicts(kernels, file, form, True, arguments.launchfit)
+        total += {(f"{form}, {family.__name__}", what): n for (_, what), n in counts.items()}
+    return total
 
 
 def main():
@@ -94,8 +128,15 @@ def main():
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
         folder = arguments.keep or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
-        firsts = range(0, arguments.kernels, KERNELS_PER_FILE)
-        counts = sum(pool.map(lambda at: check_file(folder, at, arguments), firsts), Counter())
+        checks = [
+            pool.submit(check_listed, folder, family, sm, arguments)
+            for family in (intrinsics, polling)
+            for sm in arguments.sm
+        ] + [
+            pool.submit(check_generated, folder, first, arguments)
+            for first in range(0, arguments.kernels, KERNELS_PER_FILE)
+        ]
+        counts = sum((each.result() for each in checks), Counter())
 
     failed = False
     for form in sorted({form for form, _ in counts}):

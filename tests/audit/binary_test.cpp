@@ -1,11 +1,9 @@
 #include <random>
 
-#include "src/code/inventory.hpp"
-#include "src/code/toolkit.hpp"
+#include "src/code/cubin.hpp"
 #include "tests/audit/samples.hpp"
 
 TEST_CASE("a binary's figures equal those that ptxas printed for it") {
-  if (lacks_cuobjdump()) return;
   const std::pair<const char*, const char*> cases[] = {{"sample.o", "a100"},
                                                        {"sample.o", "h100"},
                                                        {"sample.cubin", "h100"},
@@ -25,7 +23,6 @@ TEST_CASE("a binary's figures equal those that ptxas printed for it") {
 }
 
 TEST_CASE("objects, static and shared libraries and fatbins give the same findings") {
-  if (lacks_cuobjdump()) return;
   const nlohmann::json expected = findings("rtx-4090", {built("sample.o")});
   CHECK(expected[0]["architecture"] == "sm_80");
   CHECK(expected[0]["result"] == "fails");
@@ -35,7 +32,6 @@ TEST_CASE("objects, static and shared libraries and fatbins give the same findin
 }
 
 TEST_CASE("a kernel is judged at its launch bounds, and a log adds its spills") {
-  if (lacks_cuobjdump()) return;
   const nlohmann::json alone = named(findings("a100", {built("sample.o")}), "bounded");
   CHECK(alone["launch_bounds"] == 256);
   CHECK(alone["block"][0] == 256);
@@ -49,7 +45,6 @@ TEST_CASE("a kernel is judged at its launch bounds, and a log adds its spills") 
 }
 
 TEST_CASE("desktop code is no verdict for a Tegra, nor PTX or unlinked code for anything") {
-  if (lacks_cuobjdump()) return;
   const outcome orin = audit("jetson-agx-orin", {built("sample.o")});
   CHECK(orin.code == 2);
   CHECK_THAT(orin.out,
@@ -66,7 +61,6 @@ TEST_CASE("desktop code is no verdict for a Tegra, nor PTX or unlinked code for 
 }
 
 TEST_CASE("a trace's shared memory is not counted twice with a binary's") {
-  if (lacks_cuobjdump()) return;
   const temporary_file trace(
       trace_of({kernel_event("bounded(unsigned int*, int)", 128, 256, 1024 + 5000)}));
   const nlohmann::json launch = findings("a100", {"--trace", trace.path(), built("sample.o")})[0];
@@ -76,17 +70,14 @@ TEST_CASE("a trace's shared memory is not counted twice with a binary's") {
 }
 
 TEST_CASE("no compiler flag makes a kernel vanish") {
-  if (lacks_cuobjdump()) return;
   for (const std::string name : {"lineinfo", "debug", "compressed"}) {
     CHECK(named(findings("a100", {built(name + ".o")}), name)["result"] == "fits");
-    // The first two are both unpacked as small_kernels.sm_80.cubin.
     CHECK(named(findings("a100", {built("flags.a")}), name)["result"] == "fits");
     CHECK(named(findings("b200", {built("flags.a")}), name)["has_code"] == true);
   }
 }
 
 TEST_CASE("LTO code is listed as not judged") {
-  if (lacks_cuobjdump()) return;
   const outcome archive = audit("a100", {built("flags.a")});
   CHECK(archive.code == 2);
   CHECK_THAT(archive.out, contains("Not judged: " + built("flags.a(lto.o): it holds LTO code")));
@@ -95,7 +86,6 @@ TEST_CASE("LTO code is listed as not judged") {
 }
 
 TEST_CASE("a kernel is held to its cluster, its required block and its stack") {
-  if (lacks_cuobjdump()) return;
   const nlohmann::json kernels = findings("h100", {built("demands.cubin")});
   CHECK(named(kernels, "cluster_of_4")["result"] == "fits");
   CHECK(named(kernels, "cluster_of_16")["result"] == "likely_fits");
@@ -109,14 +99,12 @@ TEST_CASE("a kernel is held to its cluster, its required block and its stack") {
 }
 
 TEST_CASE("an estimate counts on the board's compiler to honour launch bounds") {
-  if (lacks_cuobjdump()) return;
   const nlohmann::json kernel = named(findings("jetson-tx2", {built("demands.cubin")}), "at_1024");
   CHECK(kernel["registers"] > 32);
   CHECK(kernel["result"] == "likely_fits");
 }
 
 TEST_CASE("a trace's estimate counts launch bounds that allow its block") {
-  if (lacks_cuobjdump()) return;
   const temporary_file trace(
       trace_of({kernel_event("bounded_at_1024(unsigned int*, int)", 48, 1024)}));
   CHECK(audit("jetson-tx2", {"--trace", trace.path()}).code == 1);
@@ -124,9 +112,7 @@ TEST_CASE("a trace's estimate counts launch bounds that allow its block") {
 }
 
 TEST_CASE("a kernel whose block is too large is offered a split, or told why not") {
-  if (lacks_cuobjdump() ||
-      (cli::find_toolkit_program("nvdisasm").empty() && skipped("no nvdisasm")))
-    return;
+  if (lacks_nvdisasm()) return;
   const nlohmann::json kernels = findings("h100", {built("demands.cubin")});
   const nlohmann::json heavy = named(kernels, "heavy_for_each_item");
   CHECK(heavy["splittable"] == nlohmann::json{{"x", true}, {"y", true}, {"z", true}});
@@ -143,7 +129,6 @@ TEST_CASE("a kernel whose block is too large is offered a split, or told why not
 }
 
 TEST_CASE("a file's name reaches no shell") {
-  if (lacks_cuobjdump()) return;
   const std::string name = "-x $(touch injected); 'a',b.o";
   std::ofstream(name, std::ios::binary) << contents_of(built("sample.o"));
   CHECK(audit("a100", {"--block", "32", "--", name}).code == 0);
@@ -152,7 +137,6 @@ TEST_CASE("a file's name reaches no shell") {
 }
 
 TEST_CASE("a binary without kernels is noted, and is an error only when alone") {
-  if (lacks_cuobjdump()) return;
   check_bad_usage(audit("a100", {"/bin/sh"}), "/bin/sh holds no CUDA kernel");
   const outcome mixed = audit("a100", {"/bin/sh", built("sample.o"), "--block", "32"});
   CHECK(mixed.code == 0);
@@ -169,19 +153,13 @@ TEST_CASE("a truncated binary is named as such") {
   }
 }
 
-TEST_CASE("a cubin in which cuobjdump finds nothing is not taken for host code") {
-  if (lacks_cuobjdump()) return;
-  check_bad_usage(audit("h100", {built("sample.cubin"), "--cuobjdump", "/bin/true"}),
-                  "could not unpack 1 of its 1 pieces");
-}
-
 TEST_CASE("a thin archive is refused by name") { check_unreadable("!<thin>\n", "thin archive"); }
 
-TEST_CASE("a missing or failing cuobjdump is reported") {
-  check_bad_usage(audit("a100", {built("sample.o"), "--cuobjdump", "/absent"}),
-                  "/absent: No such file");
-  check_bad_usage(audit("a100", {built("sample.o"), "--cuobjdump", "/bin/false"}),
-                  "cuobjdump failed");
+TEST_CASE("no program of NVIDIA's is needed, but a toolkit that is named must be there") {
+  for (const char* option : {"--toolkit", "--cuobjdump"}) {
+    check_bad_usage(audit("a100", {built("sample.o"), option, "/absent"}), "/absent: No such file");
+    CHECK(audit("a100", {built("sample.o"), "--block", "32", option, "/bin/false"}).code == 0);
+  }
 }
 
 TEST_CASE("a damaged cubin is read or refused, and never crashes") {
@@ -191,10 +169,11 @@ TEST_CASE("a damaged cubin is read or refused, and never crashes") {
   for (int trial = 0; trial < 3000; ++trial) {
     std::string damaged = whole;
     for (int i = 0; i < 40; ++i) damaged[random() % damaged.size()] = static_cast<char>(random());
-    cli::inventory found;
-    found.files.emplace_back();
     try {
-      cli::read_cubin(damaged, {90}, found);
+      const cli::elf_file cubin(damaged);
+      for (const cli::cubin_kernel& kernel :
+           cli::kernels_in(cubin, cli::architectures_of(cubin).real))
+        cli::excerpt_of(cubin, {kernel.symbol_index});
     } catch (const std::runtime_error&) {
       ++refused;
     }

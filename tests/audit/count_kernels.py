@@ -1,13 +1,10 @@
-"""Checks that the audit lists the kernels that cuobjdump itself lists, under each compiler flag.
+"""Checks that the audit finds the kernels, architectures and registers that cuobjdump does, in what
+an nvcc makes under each flag, or in given files."""
 
-Usage: count_kernels.py LAUNCHFIT 'NVCC CUOBJDUMP [OPTION...]'..., from the oldest toolkit on.
-Each toolkit's binaries are read with every toolkit's cuobjdump.
-"""
-
+import argparse
 import json
 import re
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -26,9 +23,24 @@ FLAGS = {
     "debug": "-c -arch=sm_80 -G",
     "relocatable": "-dc -arch=sm_80",
     "compressed": "-c -arch=sm_80 -Xfatbin=-compress-all",
+    "virtual": "-c -gencode=arch=compute_75,code=sm_80",
     "ptx": "-c -gencode=arch=compute_80,code=compute_80",
     "lto": "-dc -gencode=arch=compute_80,code=lto_80",
 }
+# For an nvcc whose help has that word.
+MORE_FLAGS = {
+    "sm_35": {
+        "kepler": "-c -Wno-deprecated-gpu-targets -arch=sm_80 -gencode=arch=compute_35,code=sm_35"
+    },
+    "--compress-mode": {
+        mode: f"-c -arch=sm_80 -Xfatbin=-compress-all --compress-mode={mode}"
+        for mode in ("size", "speed", "balance", "none")
+    },
+}
+
+
+def output_of(*command):
+    return subprocess.run(command, capture_output=True, text=True, check=False).stdout
 
 
 def build(nvcc, folder):
@@ -37,14 +49,16 @@ def build(nvcc, folder):
     def run(*command):
         subprocess.run(command, cwd=folder, check=True)
 
+    all_flags = dict(FLAGS)
+    for word, more in MORE_FLAGS.items():
+        all_flags |= more if word in output_of(nvcc[0], "--help") else {}
     files = {}
-    for name, flags in FLAGS.items():
-        # One name for all, since cuobjdump names some pieces after their source.
+    for name, flags in all_flags.items():
         (folder / "kernels.cu").write_text(SOURCE.replace("NAME", name))
         run(*nvcc, *flags.split(), "-Xcompiler=-fPIC", "kernels.cu", "-o", f"{name}.o")
         files[f"{name}.o"] = (0, True) if name == "lto" else (KERNELS_IN_SOURCE, False)
     run("ar", "rc", "all.a", *files)
-    files["all.a"] = ((len(FLAGS) - 1) * KERNELS_IN_SOURCE, True)
+    files["all.a"] = ((len(all_flags) - 1) * KERNELS_IN_SOURCE, True)
     run("g++", "-shared", "plain.o", "lineinfo.o", "debug.o", "compressed.o", "-o", "four.so")
     files["four.so"] = (4 * KERNELS_IN_SOURCE, False)
     # A trimmed toolkit leaves out the library that links LTO code.
@@ -54,39 +68,57 @@ def build(nvcc, folder):
     return files
 
 
-def listed_by(cuobjdump, file):
-    command = [cuobjdump, "--dump-elf-symbols", "--dump-ptx", file]
-    listing = subprocess.run(command, capture_output=True, text=True, check=False).stdout
-    return set(re.findall(r"(?:STO_ENTRY|\.entry)\s+([\w$]+)", listing))
+def registers_by(cuobjdump, file):
+    """Each kernel's symbol, architecture and registers."""
+    found = set()
+    for piece in output_of(cuobjdump, "--dump-resource-usage", file).split("arch = ")[1:]:
+        usages = re.findall(r"Function (\S+):\s+REG:(\d+)", piece)
+        found |= {(symbol, piece.split()[0], int(registers)) for symbol, registers in usages}
+    return found
 
 
-def check(launchfit, cuobjdump, file, count, has_lto, may_be_too_old):
-    command = [launchfit, "audit", file, "--device", "a100", "--json", "--cuobjdump", cuobjdump]
+def check(launchfit, cuobjdump, file, has_lto=False):
+    """Returns the kernels."""
+    command = [launchfit, "audit", file, "--device", "a100", "--json"]
     audit = subprocess.run(command, capture_output=True, text=True, check=False)
     report = json.loads(audit.stdout) if audit.stdout else None
-    audited = {each["symbol"] for each in report["devices"][0]["kernels"]} if report else set()
+    kernels = report["devices"][0]["kernels"] if report else []
     is_incomplete = report is None or bool(report["not_judged"])
-    where = f"{file} with {cuobjdump}: {audit.stderr or audited}"
+    where = f"{file} with {cuobjdump}: {audit.stderr}"
 
     assert "holds no CUDA kernel" not in audit.stderr, where
-    assert audit.returncode == 2 or not is_incomplete, where
-    if may_be_too_old and is_incomplete:
-        return
-    assert audited == listed_by(cuobjdump, file), where
-    assert len(audited) == count, where
     assert is_incomplete == has_lto, where
+    assert audit.returncode == 2 or not is_incomplete, where
+    listing = output_of(cuobjdump, "--dump-elf-symbols", "--dump-ptx", file)
+    listed = set(re.findall(r"(?:STO_ENTRY|\.entry)\s+([\w$]+)", listing))
+    assert {each["symbol"] for each in kernels} == listed, where
+    read = {(x["symbol"], x["architecture"], x["registers"]) for x in kernels if "registers" in x}
+    assert read <= registers_by(cuobjdump, file), where
+    return kernels
 
 
-def main(launchfit, *described):
-    toolkits = [each.split() for each in described]
-    for maker, (nvcc, _, *options) in enumerate(toolkits):
-        with tempfile.TemporaryDirectory() as folder:
-            files = build([nvcc, *options], Path(folder))
-            for reader, (_, cuobjdump, *_) in enumerate(toolkits):
-                for name, expected in files.items():
-                    check(launchfit, cuobjdump, Path(folder, name), *expected, reader < maker)
-        print(f"{len(files)} files from {nvcc} agree under {len(toolkits)} versions of cuobjdump.")
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("launchfit")
+    parser.add_argument("cuobjdump")
+    parser.add_argument("nvcc", nargs="?", help="its path, with any options")
+    parser.add_argument("--files", nargs="*", default=[])
+    arguments = parser.parse_args()
+    for file in arguments.files:
+        kernels = check(arguments.launchfit, arguments.cuobjdump, file)
+        assert kernels, file
+        print(f"{len(kernels)} kernels of {file} agree.")
+    if not arguments.nvcc:
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        files = build(arguments.nvcc.split(), Path(folder))
+        for name, (count, has_lto) in files.items():
+            kernels = check(arguments.launchfit, arguments.cuobjdump, Path(folder, name), has_lto)
+            assert len(kernels) == count, name
+            if name == "virtual.o":
+                assert {each["virtual_architecture"] for each in kernels} == {"compute_75"}
+    print(f"{len(files)} files from {arguments.nvcc} agree.")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

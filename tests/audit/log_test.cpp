@@ -204,13 +204,27 @@ TEST_CASE("an empty, truncated or unrelated file is named, with the cause") {
   const temporary_file cut(report_of("a", 20)[0]);
   const outcome result = audit("px2-igpu", {cut.path()});
   CHECK(result.code == 2);
-  CHECK_THAT(result.out, contains(cut.path() + " is truncated"));
+  CHECK_THAT(result.out, contains(cut.path() + ": it is truncated"));
 }
 
-TEST_CASE("text that does not decode is refused, and never half read") {
+TEST_CASE("a log that was cut off does not pass") {
+  const std::string whole = logged("a", 62, 20);
+  const auto code_for = [](const std::string& log) {
+    return audit("px2-igpu", {temporary_file(log).path()}).code;
+  };
+  for (const char* last : {"[2/2] Linking\n", "[100%] Built target a\n", ""})
+    CHECK(code_for(whole + last) == 0);
+  for (const char* last :
+       {"[1/2] Building b.o\n", "[ 50%] Building b.o\n", "ptxas info    : Compil",
+        "make[2]: *** [b.o] Error 1\n", "ninja: build stopped: interrupted by user.\n"})
+    CHECK(code_for(whole + last) == 2);
+  CHECK(code_for(whole.substr(0, whole.size() - 1)) == 2);
+  CHECK(code_for(whole.substr(0, whole.size() - 1) + ", 332 bytes cmem[0]") == 0);
+}
+
+TEST_CASE("a log may hold any bytes but zeros") {
   const std::string good = report_of("a", 20)[0] + report_of("a", 20)[3];
-  check_unreadable(good + "caf\xE9\n" + good, "line 3 is not UTF-8 text");
-  check_unreadable(std::string(200000, '\n') + good + "\xC3", "line 200003 is not UTF-8 text");
+  CHECK(findings_in("warning: caf\xE9\n" + good + "\xC3") == findings_in(good));
   check_unreadable(std::string("p\0t\0x\0", 6), "UTF-16 without a byte-order mark");
   check_unreadable(gzipped(good) + good, "gzipped data is damaged");
 }
@@ -221,6 +235,11 @@ TEST_CASE("a character may lie across two pieces of the file") {
     CHECK(findings_in(std::string(before, '\n') + "\U0001F680\n" + contents_of(px2_log)) ==
           expected);
   }
+}
+
+TEST_CASE("a block may have three sizes") {
+  CHECK(findings("px2-igpu", {px2_log, "--block", "8x8x8"})[0]["block"] == nlohmann::json{8, 8, 8});
+  CHECK(audit("px2-igpu", {px2_log, "--block", "1x1x128"}).code == 1);
 }
 
 TEST_CASE("bad usage of audit exits 2") {

@@ -42,7 +42,6 @@ std::string with_declared_size(std::string archive, const std::string& little_en
 }  // namespace
 
 TEST_CASE("a wheel gives the findings of the libraries in it") {
-  if (lacks_cuobjdump()) return;
   const temporary_file wheel(zipped({{"ops/__init__.py", "import torch\n"},
                                      {"ops/empty", ""},
                                      {"ops/host.so", contents_of("/bin/sh")},
@@ -61,7 +60,6 @@ TEST_CASE("a wheel gives the findings of the libraries in it") {
 }
 
 TEST_CASE("a member's name decides nothing about where it is written") {
-  if (lacks_cuobjdump()) return;
   const cli::scratch_folder outside;
   const std::string absolute = outside.path() / "absolute.so";
   const std::string climbing = "../" + (outside.path().filename() / "climbing.so").string();
@@ -70,7 +68,6 @@ TEST_CASE("a member's name decides nothing about where it is written") {
 }
 
 TEST_CASE("archives nest three deep") {
-  if (lacks_cuobjdump()) return;
   std::string inner = library();
   for (int depth = 0; depth < 3; ++depth) inner = zipped({{"inner", inner}});
   CHECK(audit_content(inner).code == 0);
@@ -78,7 +75,6 @@ TEST_CASE("archives nest three deep") {
 }
 
 TEST_CASE("a member that cannot be read is listed, and the rest are judged") {
-  if (lacks_cuobjdump()) return;
   const auto beside_a_library = [](const char* name, const std::string& bytes) {
     return zipped({{name, bytes}, {"z.so", library()}});
   };
@@ -102,7 +98,6 @@ TEST_CASE("an archive that is cut short, or holds no kernel, is named as such") 
 }
 
 TEST_CASE("a folder is searched to its depth, and each file counts once") {
-  if (lacks_cuobjdump()) return;
   const cli::scratch_folder folder;
   fs::create_directories(folder.path() / "lib/cuda");
   folder.write("notes.txt", "caf\xE9");
@@ -121,7 +116,6 @@ TEST_CASE("a folder is searched to its depth, and each file counts once") {
 }
 
 TEST_CASE("NVIDIA's libraries beside a user's are counted apart") {
-  if (lacks_cuobjdump()) return;
   const cli::scratch_folder folder;
   const std::string theirs = folder.write("libcublas-0a1b2c3d.so.12", library());
   folder.write("libcublas_helpers.so", contents_of(built("compressed.o")));
@@ -135,7 +129,6 @@ TEST_CASE("NVIDIA's libraries beside a user's are counted apart") {
 }
 
 TEST_CASE("CuPy's cached cubins are read past their checksum") {
-  if (lacks_cuobjdump()) return;
   std::string cubin = contents_of(built("sample.cubin"));
   cubin.pop_back();  // As CuPy does.
   const temporary_file cached(std::string(20, 'c') + std::string(20, '7') + cubin);
@@ -143,7 +136,7 @@ TEST_CASE("CuPy's cached cubins are read past their checksum") {
 }
 
 TEST_CASE("PTX is compiled for the device, and gives an estimate") {
-  if (cli::find_toolkit_program("ptxas").empty() && skipped("no ptxas")) return;
+  if (cli::toolkit().copies_of("ptxas").empty() && skipped("no ptxas")) return;
   const nlohmann::json kernels = findings("jetson-agx-orin", {built("sample.ptx")});
   REQUIRE(kernels.size() == 4);
   CHECK(named(kernels, "mixer<90>")["result"] == "likely_fails");

@@ -42,7 +42,8 @@ TEST_CASE("the names that boards print are understood") {
       {"NVIDIA GeForce RTX 4090", "rtx-4090"},
       {"Tesla T4", "t4"}};
   for (const auto& [name, id] : names) CHECK(device(name)["id"] == id);
-  check_bad_usage(plan_for("NVIDIA GeForce RTX 4090 D"), "launchfit devices");
+  CHECK(device("NVIDIA GeForce RTX 4090 D")["id"] == "sm_89");
+  check_bad_usage(plan_for("NVIDIA GeForce GT 710"), "launchfit devices");
 }
 
 TEST_CASE("an architecture, or a name that several boards print, stands for the smallest") {
@@ -88,4 +89,24 @@ TEST_CASE("a listing that lacks a limit is refused") {
   check(replaced(listing(), "( 2)", ""), "Multiprocessors");
   check(replaced(listing(), "6.2", "3.2"), "sm_32 are not built in");
   check("./deviceQuery Starting...\nResult = FAIL\n", "lists no device");
+}
+
+TEST_CASE("a chip's or a card's name gives its architecture") {
+  const std::pair<const char*, int> cases[] = {{"GP10B", 62},
+                                               {"NVIDIA GM20B", 53},
+                                               {"Jetson T4000", 110},
+                                               {"T5000", 110},
+                                               {"NVIDIA B300 SXM6", 103},
+                                               {"NVIDIA GeForce RTX 3080 Ti", 86},
+                                               {"RTX 2060 SUPER", 75},
+                                               {"RTX 4060 Laptop GPU", 89},
+                                               {"Quadro RTX 5000", 75},
+                                               {"RTX 5000 Ada Generation", 89},
+                                               {"RTX 5070", 120},
+                                               {"RTX A6000", 86}};
+  for (const auto& [name, sm] : cases) {
+    CAPTURE(name);
+    CHECK(device(name)["sm"] == sm);
+  }
+  CHECK(plan_for("RTX 5000").code == 2);
 }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "src/code/toolkit.hpp"
 #include "src/command.hpp"
 #include "tests/support/checks.hpp"
 
@@ -44,4 +45,8 @@ inline std::string replaced(std::string text, const std::string& old, const std:
 
 inline std::size_t occurrences(const std::string& text, const std::string& part) {
   return (text.size() - replaced(text, part, "").size()) / part.size();
+}
+
+inline bool lacks_nvdisasm() {
+  return cli::toolkit().copies_of("nvdisasm").empty() && skipped("no nvdisasm");
 }

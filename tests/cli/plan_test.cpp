@@ -63,3 +63,16 @@ TEST_CASE("devices lists every profile") {
   for (const lf::profile_entry& entry : lf::profiles()) CHECK_THAT(listing.out, contains(entry.id));
   CHECK_THAT(launchfit_command({"devices", "px2-dgpu"}).out, contains("9 SMs assumed"));
 }
+
+TEST_CASE("a block may have three sizes") {
+  CHECK(plan_for("px2-igpu", {"--block", "8x8x8", "--json"}).json()["block"] ==
+        nlohmann::json{8, 8, 8});
+  CHECK(plan_for("px2-igpu", {"--block", "32x32"}).code == 1);
+  for (const char* block : {"8x", "x8", "8x8x8x8", "8x0"})
+    check_bad_usage(plan_for("t4", {"--block", block}), "--block");
+}
+
+TEST_CASE("a launch with two faults is told of both") {
+  CHECK_THAT(plan_for("px2-igpu", {"--block", "1024", "--shared", "70000"}).out,
+             contains("40960 registers") && contains("70000"));
+}

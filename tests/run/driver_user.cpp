@@ -1,12 +1,17 @@
 // Uses the driver as its arguments say, in order, and prints each error. Its own file holds
 // kernels.cu.
 //
-//   load FILE, load-file FILE, load-library FILE, load-unseen, unload, reset
+//   load FILE, load-file FILE, load-library FILE, load-ptx FILE, load-unseen, unload, reset
+//   open LIBRARY, which an old runtime would load unseen, close, move FILE FILE
+//   capture, node-grid X, replay, timed STEP
 //   kernel NAME, shared BYTES, ask dlsym, ask address
 //   launch X Y, per-thread X Y, cooperative X Y, configured X Y, clustered X Y: 4 blocks of X by Y
 #include <dlfcn.h>
+#include <link.h>
 
+#include <chrono>
 #include <cstdio>
+#include <cstring>
 #include <string>
 
 #include "src/preload/hooks.hpp"
@@ -16,6 +21,30 @@ using preload::call;
 using preload::handle;
 
 namespace {
+
+/// The name as it stands among the constants of a library.
+const char* string_in(void* library, const std::string& name) {
+  struct search {
+    link_map* library;
+    const std::string& name;
+    const void* found;
+  } wanted{nullptr, name, nullptr};
+  dlinfo(library, RTLD_DI_LINKMAP, static_cast<void*>(&wanted.library));
+  dl_iterate_phdr(
+      [](dl_phdr_info* object, std::size_t, void* data) {
+        search& state = *static_cast<search*>(data);
+        for (int i = 0; i < object->dlpi_phnum && state.found == nullptr; ++i) {
+          const ElfW(Phdr) & segment = object->dlpi_phdr[i];
+          if (object->dlpi_addr != state.library->l_addr || segment.p_type != PT_LOAD) continue;
+          // NOLINTNEXTLINE(performance-no-int-to-ptr)
+          state.found = memmem(reinterpret_cast<const void*>(object->dlpi_addr + segment.p_vaddr),
+                               segment.p_filesz, state.name.c_str(), state.name.size() + 1);
+        }
+        return 0;
+      },
+      &wanted);
+  return static_cast<const char*>(wanted.found);
+}
 
 class user {
  public:
@@ -51,6 +80,12 @@ class user {
     const std::string path = next();
     if (how == "load-file") return call(find("cuModuleLoad"), &module_, path.c_str());
     std::string image = support::contents_of(path);
+    if (how == "load-ptx") {
+      int fallback_strategy = 10;
+      void* prefer_ptx = nullptr;
+      return call(find("cuModuleLoadDataEx"), &module_, image.c_str(), 1U, &fallback_strategy,
+                  &prefer_ptx);
+    }
     const int result = is_library_ ? call(find("cuLibraryLoadData"), &module_, image.c_str(),
                                           handle(), handle(), 0U, handle(), handle(), 0U)
                                    : call(find("cuModuleLoadData"), &module_, image.c_str());
@@ -75,14 +110,43 @@ class user {
                 handle());
   }
 
+  int set_node_grid(unsigned x) const {
+    preload::kernel_node node{};
+    call(find("cuGraphKernelNodeGetParams"), handle(), &node);
+    std::printf("node: %u blocks of %u, %u bytes\n", node.grid.x, node.block.x, node.shared_bytes);
+    node.grid.x = x;
+    return call(find("cuGraphKernelNodeSetParams"), handle(), &node);
+  }
+
   int step(const std::string& word) {
+    if (word == "open") {
+      plugin_ = dlopen(next().c_str(), RTLD_LAZY);
+      return plugin_ != nullptr ? 0 : std::puts(dlerror());
+    }
+    if (word == "timed") {
+      const auto start = std::chrono::steady_clock::now();
+      const int result = step(next());
+      const std::chrono::duration<double, std::milli> taken =
+          std::chrono::steady_clock::now() - start;
+      std::printf("%.3f ms\n", taken.count());
+      return result;
+    }
+    if (word == "close") return dlclose(plugin_);
+    if (word == "move") {
+      const std::string from = next();
+      return std::rename(from.c_str(), next().c_str());
+    }
+    if (word == "capture") return call(find("cuStreamBeginCapture"), handle());
+    if (word == "node-grid") return set_node_grid(static_cast<unsigned>(std::stoi(next())));
+    if (word == "replay") return call(find("cuGraphLaunch"), handle());
     if (word.rfind("load", 0) == 0) return load(word);
     if (word == "unload") return call(find("cuModuleUnload"), module_);
     if (word == "reset") return call(find("cuDevicePrimaryCtxReset"), 0);
     if (word == "kernel") {
       // An old runtime names a kernel with a string of the file that holds it.
       const std::string name = next();
-      const char* const given = is_unseen_ && name == "scale" ? "scale" : name.c_str();
+      const char* given = is_unseen_ && name == "scale" ? "scale" : name.c_str();
+      if (plugin_ != nullptr) given = string_in(plugin_, name);
       return call(find(is_library_ ? "cuLibraryGetKernel" : "cuModuleGetFunction"), &function_,
                   module_, given);
     }
@@ -98,6 +162,7 @@ class user {
 
   char** words_;
   std::string ask_;
+  void* plugin_ = nullptr;
   handle module_ = nullptr;
   handle function_ = nullptr;
   bool is_library_ = false;

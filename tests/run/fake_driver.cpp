@@ -1,7 +1,8 @@
-// A libcuda.so.1 for tests. Its one GPU is an sm_75 whose blocks may hold 32K registers. Every
-// kernel has 48, so 640 threads fit. It prints each launch that it accepts. With OLD_DRIVER it has
-// only what CUDA 9.2's has.
+// A libcuda.so.1 for tests. Its one GPU is an sm_75 whose blocks may hold 32K registers, or with
+// FAKE_SM=62 a Jetson TX2. Every kernel has 48, so 640 threads fit. It prints each launch that it
+// accepts. With OLD_DRIVER it has only what CUDA 9.2's has.
 #include <cstdio>
+#include <cstdlib>
 #include <map>
 #include <string>
 
@@ -15,12 +16,28 @@ namespace {
 int the_module;
 std::string the_kernel;
 bool is_library_kernel = false;
+bool is_capturing = false;
+preload::kernel_node the_node;
+
+int architecture() {
+  const char* const chosen = std::getenv("FAKE_SM");
+  return chosen != nullptr ? std::stoi(chosen) : 75;
+}
 
 int submit(const char* form, const unsigned* grid, const unsigned* block, unsigned shared_bytes) {
   const bool fits = block[0] * block[1] * block[2] <= 640;
   if (!fits || shared_bytes > 49152) {
     std::puts("rejected");
     return fits ? preload::invalid_value : preload::out_of_resources;
+  }
+  if (is_capturing) {
+    the_node = {&the_kernel,
+                {grid[0], grid[1], grid[2]},
+                {block[0], block[1], block[2]},
+                shared_bytes,
+                nullptr,
+                nullptr};
+    return 0;
   }
   std::printf("%s %s: %u x %u threads, in blocks of %u x %u\n", form, the_kernel.c_str(),
               grid[0] * block[0], grid[1] * block[1], block[0], block[1]);
@@ -56,13 +73,18 @@ int cuDeviceGetName(char* name, int size, int) {
 }
 
 int cuDeviceGetAttribute(int* value, int attribute, int) {
-  const std::map<int, int> known{{1, 1024}, {8, 49152}, {12, 32768}, {16, 2},    {39, 1024},
-                                 {75, 7},   {76, 5},    {81, 65536}, {82, 65536}};
+  const int sm = architecture();
+  const std::map<int, int> known{
+      {1, 1024},     {8, 49152},    {12, 32768}, {16, 2},    {39, sm == 75 ? 1024 : 2048},
+      {75, sm / 10}, {76, sm % 10}, {81, 65536}, {82, 65536}};
   return known.count(attribute) != 0 ? give(value, known.at(attribute)) : preload::invalid_value;
 }
 
 int cuModuleLoad(handle* module, const char*) { return give<handle>(module, &the_module); }
 int cuModuleLoadData(handle* module, const void*) { return give<handle>(module, &the_module); }
+int cuModuleLoadDataEx(handle* module, const void*, unsigned, void*, void**) {
+  return give<handle>(module, &the_module);
+}
 int cuModuleUnload(handle) { return 0; }
 int cuModuleGetFunction(handle* function, handle, const char* name) {
   return give_kernel(function, name, false);
@@ -82,6 +104,20 @@ LAUNCH(cuLaunchKernel_ptsz, handle, void**, void**)
 LAUNCH(cuLaunchCooperativeKernel, handle, void**)
 
 #ifndef OLD_DRIVER
+// There is one graph, with one node.
+int cuStreamBeginCapture(handle) { return give(&is_capturing, true); }
+int cuStreamIsCapturing(handle, int* status) { return give(status, is_capturing ? 1 : 0); }
+int cuGraphKernelNodeGetParams(handle, preload::kernel_node* node) { return give(node, the_node); }
+int cuGraphKernelNodeSetParams(handle, const preload::kernel_node* node) {
+  return give(&the_node, *node);
+}
+int cuGraphLaunch(handle) {
+  is_capturing = false;
+  const unsigned sizes[] = {the_node.grid.x,  the_node.grid.y,  the_node.grid.z,
+                            the_node.block.x, the_node.block.y, the_node.block.z};
+  return submit("cuGraphLaunch", sizes, sizes + 3, the_node.shared_bytes);
+}
+
 int cuLibraryLoadData(handle* library, const void*, void*, void**, unsigned, void*, void**,
                       unsigned) {
   return give<handle>(library, &the_module);

@@ -6,7 +6,7 @@ namespace {
 bool lacks_gpu(const outcome& alone) {
   const char* const required = std::getenv("LAUNCHFIT_REQUIRE_GPU");
   REQUIRE((alone.code != 77 || required == nullptr || std::string(required) != "1"));
-  return (alone.code == 77 && skipped("no GPU")) || lacks_tools();
+  return (alone.code == 77 && skipped("no GPU")) || lacks_nvdisasm();
 }
 
 }  // namespace
@@ -19,7 +19,7 @@ TEST_CASE("a real program is rescued, in a graph capture too") {
   CHECK_THAT(alone.out, contains("too many resources"));
   const outcome rescued = run("launchfit run -- " + program);
   CHECK(rescued.out == "All are right.\n");
-  CHECK_THAT(rescued.err, contains("12 launches, 12 split, 0 failed"));
+  CHECK_THAT(rescued.err, contains("14 launches, 14 split, 0 failed"));
   CHECK(run("launchfit run --rescue never -- " + program).out == alone.out);
 }
 
@@ -33,13 +33,13 @@ TEST_CASE("a real program's recording names the line of each launch") {
           "launchfit audit --trace trace.json --device jetson-tx2 --json \"$(command -v " +
           program + ")\"");
   const nlohmann::json launches = audited.json()["devices"][0]["kernels"];
-  REQUIRE(launches.size() == 4);
+  REQUIRE(launches.size() == 6);
   for (const nlohmann::json& launch : launches) {
     CHECK(launch["library"] == PROGRAMS "/" + program);
     const std::string site = launch["site"];
     const std::string line = site.substr(site.rfind(':') + 1);
     CHECK_THAT(run("sed -n " + line + "p '" + site.substr(0, site.rfind(':')) + "'").out,
-               contains("<<<") || contains("cudaLaunchKernelEx"));
+               contains("<<<") || contains("cudaLaunchKernelEx") || contains("NodeSetParams"));
     CHECK_THAT(launch["fix"].get<std::string>(), contains("launchfit run"));
   }
 }

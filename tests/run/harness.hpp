@@ -3,7 +3,6 @@
 
 #include <sys/wait.h>
 
-#include "src/code/toolkit.hpp"
 #include "src/io/scratch_folder.hpp"
 #include "tests/cli/harness.hpp"
 #include "tests/support/temporary_file.hpp"
@@ -34,9 +33,3 @@ class shell {
   std::string start_;
   cli::scratch_folder folder_;
 };
-
-inline bool lacks_tools() {
-  return (cli::find_toolkit_program("cuobjdump").empty() ||
-          cli::find_toolkit_program("nvdisasm").empty()) &&
-         skipped("no cuobjdump or nvdisasm");
-}

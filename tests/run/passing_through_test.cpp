@@ -29,10 +29,46 @@ TEST_CASE("a signal reaches the program, and one that ends it ends the command")
   CHECK(run("trap '' HUP; launchfit run -- sh -c 'kill -HUP $$; echo ignored'").out == "ignored\n");
 }
 
+TEST_CASE("each signal arrives once, sent to the command or to its group") {
+  for (const std::string to : {"$!", "-$!"}) {
+    const outcome result = shell()(
+        "set -m; launchfit run -- signal_counter > seen &\n"
+        "until [ -s seen ]; do sleep 0.01; done\n"
+        "for each in INT TERM USR1 XCPU RTMIN RTMAX; do kill -$each -- " +
+        to + "; done; wait $!; cat seen");
+    CHECK(result.out == "ready\n5 signals\n");
+  }
+}
+
+TEST_CASE("the program is the process that its parent started, with no child or file of ours") {
+  const shell run;
+  CHECK(run("launchfit run -- sh -c 'echo $$ $PPID' > seen & wait; echo $! $$ | cmp - seen").code ==
+        0);
+  CHECK(run("launchfit run -- sh -c 'exec cat /proc/$$/task/$$/children'").out.empty());
+  CHECK(run("launchfit run -- ls /proc/self/fd 7< script").out ==
+        run("ls /proc/self/fd 7< script").out);
+  CHECK(run("launchfit run -- sh -c '[ -e /proc/self/fd/0 ] || [ -e /proc/self/fd/1 ]' <&- >&-")
+            .code == 1);
+  CHECK(run("launchfit run -- grep ^Sig[BI] /proc/self/status").out ==
+        run("grep ^Sig[BI] /proc/self/status").out);
+}
+
 TEST_CASE("nothing is left in TMPDIR, however the program ends") {
-  CHECK(shell()("mkdir t; TMPDIR=$PWD/t launchfit run -- sh -c 'ls t | wc -l; kill -KILL $$'; ls t "
-                "| wc -l")
-            .out == "1\n0\n");
+  CHECK(shell()("mkdir t; TMPDIR=$PWD/t launchfit run -- sh -c 'kill -KILL $$'; ls t").out.empty());
+}
+
+TEST_CASE("a recording keeps its file's other names") {
+  const shell run;
+  run("echo old > trace.json; ln trace.json other.json; launchfit run --record trace.json -- true");
+  CHECK_THAT(run.contents("other.json"), contains("launchfit-trace"));
+}
+
+TEST_CASE("the preloaded library has no guarded initialiser, which could wait for the loader") {
+  const outcome symbols =
+      shell()("nm --demangle '" PROGRAMS
+              "/liblaunchfit_preload.so' | grep -E 'preload|launchfit|cli::|run_protocol'");
+  CHECK((occurrences(symbols.out, "preload::") > 0 &&
+         occurrences(symbols.out, "guard variable") == 0));
 }
 
 TEST_CASE("other preloaded libraries stay, and RTLD_NEXT still counts from them") {

@@ -48,6 +48,30 @@ void in_a_graph(kernel work, unsigned* out) {
   support::check(cudaGraphLaunch(runnable, stream));
 }
 
+/// Captures one block, reads the node back, and gives it the whole grid.
+void in_an_updated_node(kernel work, unsigned* out) {
+  cudaStream_t stream = nullptr;
+  cudaGraph_t graph = nullptr;
+  support::check(cudaStreamCreate(&stream));
+  support::check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  work<<<1, 1024, 0, stream>>>(out, 3);
+  support::check(cudaStreamEndCapture(stream, &graph));
+
+  cudaGraphNode_t node = nullptr;
+  std::size_t nodes = 1;
+  cudaKernelNodeParams launch{};
+  support::check(cudaGraphGetNodes(graph, &node, &nodes));
+  support::check(cudaGraphKernelNodeGetParams(node, &launch));
+  if (launch.gridDim.x != 1 || launch.blockDim.x != 1024 || launch.sharedMemBytes != 0)
+    throw std::runtime_error("The node has another shape.");
+  launch.gridDim.x = count / 1024;
+  support::check(cudaGraphKernelNodeSetParams(node, &launch));
+
+  cudaGraphExec_t runnable = nullptr;
+  support::check(cudaGraphInstantiateWithFlags(&runnable, graph, 0));
+  support::check(cudaGraphLaunch(runnable, stream));
+}
+
 void with_attributes(kernel work, unsigned* out) {
   cudaLaunchAttribute priority{};
   priority.id = cudaLaunchAttributePriority;
@@ -67,6 +91,7 @@ int main() try {
   if (!support::why_no_gpu().empty()) return 77;
   check<0>("plainly", plainly);
   check<1>("in a graph", in_a_graph);
+  check<1>("in an updated node", in_an_updated_node);
   check<2>("with attributes", with_attributes);
   check<3>("from threads", from_threads);
   support::check(cudaDeviceReset());

@@ -1,23 +1,13 @@
 // The preloaded library and the command together, on real code and a test-only driver.
-#include "tests/run/harness.hpp"
+#include "tests/run/rescues.hpp"
 
 namespace {
-
-constexpr const char* one_launch = "load \"$code/kernels.cubin\" kernel scale launch 1024 1";
 
 outcome run_user(const std::string& steps, const std::string& options = "") {
   return shell()("launchfit run " + options + " -- driver_user " + steps);
 }
 
 std::string loading(const std::string& file) { return "load \"$code/" + file + "\" "; }
-
-void check_split(const outcome& result,
-                 const std::string& launch = "cuLaunchKernel scale: 4096 x 1") {
-  INFO(result.err);
-  CHECK_THAT(result.out, contains(launch + " threads, in blocks of") && !contains("error"));
-  // A rejected launch would have ended a graph capture.
-  CHECK_THAT(result.out, !contains("rejected"));
-}
 
 void check_not_split(const outcome& result, const std::string& why) {
   CHECK(result.code == 0);
@@ -28,7 +18,7 @@ void check_not_split(const outcome& result, const std::string& why) {
 }  // namespace
 
 TEST_CASE("a launch that fails alone runs as the same threads, and is reported once") {
-  if (lacks_tools()) return;
+  if (lacks_nvdisasm()) return;
   CHECK(shell()(std::string("driver_user ") + one_launch).out == "rejected\nerror 701\n");
   const outcome result = run_user(one_launch + std::string(" launch 1024 1 launch 640 1"));
   check_split(result);
@@ -39,7 +29,7 @@ TEST_CASE("a launch that fails alone runs as the same threads, and is reported o
 }
 
 TEST_CASE("launches are seen however the driver is found and the code is loaded") {
-  if (lacks_tools()) return;
+  if (lacks_nvdisasm()) return;
   for (const char* file : {"kernels.cubin", "kernels.fatbin", "kernels.ptx"})
     check_split(run_user("ask dlsym " + loading(file) + "kernel scale launch 1024 1"));
   check_split(run_user("load-file \"$code/kernels.fatbin\" kernel scale per-thread 1024 1"),
@@ -50,7 +40,7 @@ TEST_CASE("launches are seen however the driver is found and the code is loaded"
 }
 
 TEST_CASE("it needs nothing that CUDA 9.2's driver lacks, and finds code that was loaded unseen") {
-  if (lacks_tools()) return;
+  if (lacks_nvdisasm()) return;
   const std::string old_driver =
       "LD_LIBRARY_PATH=$code/old_driver:$LD_LIBRARY_PATH launchfit run -- driver_user ask dlsym ";
   const outcome result = shell()(old_driver + "load-unseen kernel scale launch 1024 1");
@@ -62,7 +52,7 @@ TEST_CASE("it needs nothing that CUDA 9.2's driver lacks, and finds code that wa
 }
 
 TEST_CASE("only the axes that the code allows are split") {
-  if (lacks_tools()) return;
+  if (lacks_nvdisasm()) return;
   const outcome result = run_user(loading("kernels.cubin") + "kernel rows launch 64 16");
   check_split(result, "rows: 256 x 16");
   CHECK_THAT(result.out, contains("in blocks of 64 x"));
@@ -71,7 +61,7 @@ TEST_CASE("only the axes that the code allows are split") {
 }
 
 TEST_CASE("a launch that cannot be split is explained once, and fails as before") {
-  if (lacks_tools()) return;
+  if (lacks_nvdisasm()) return;
   const outcome twice =
       run_user(loading("kernels.cubin") + "kernel waits launch 1024 1 launch 1024 1");
   CHECK(twice.out == "rejected\nerror 701\nrejected\nerror 701\n");
@@ -90,7 +80,7 @@ TEST_CASE("a launch that cannot be split is explained once, and fails as before"
 }
 
 TEST_CASE("a kernel never gets its namesake's verdict") {
-  if (lacks_tools()) return;
+  if (lacks_nvdisasm()) return;
   const std::string launch = " kernel scale launch 1024 1";
   const auto after_a_rescue = [&](const std::string& steps) {
     const outcome result = run_user(one_launch + (" " + steps) + launch);
@@ -105,37 +95,69 @@ TEST_CASE("a kernel never gets its namesake's verdict") {
   // In this image the machine code can be split, and the PTX cannot.
   const std::string mixed = "launchfit run -- driver_user " + loading("mixed.fatbin") + launch;
   check_split(shell()(mixed));
-  check_not_split(shell()("CUDA_FORCE_PTX_JIT=1 " + mixed), "depends on the block's size");
+  for (const char* variable : {"CUDA_FORCE_PTX_JIT=1 ", "CUDA_FORCE_JIT=1 "})
+    check_not_split(shell()(variable + mixed), "depends on the block's size");
+  check_not_split(run_user("load-ptx \"$code/mixed.fatbin\"" + launch),
+                  "depends on the block's size");
+}
+
+TEST_CASE("a plugin that is rebuilt and loaded again has a verdict of its own") {
+  if (lacks_nvdisasm()) return;
+  const std::string use = " open ./plugin.so kernel scale launch 1024 1 close";
+  const outcome result = shell()(
+      "cp \"$code/kernels.so\" plugin.so; cp \"$code/namesake.so\" rebuilt.so\n"
+      "launchfit run -- driver_user" +
+      use + " move rebuilt.so plugin.so" + use);
+  CHECK_THAT(result.out,
+             contains("scale: 4096 x 1 threads") && contains("\nrejected\nerror 701\n"));
+  CHECK_THAT(result.err, contains("depends on the block's size") && contains("1 split, 1 failed"));
+}
+
+TEST_CASE("a program sees its graph's node as it asked for it, and may change it") {
+  if (lacks_nvdisasm()) return;
+  const outcome result =
+      run_user(loading("kernels.cubin") +
+               "kernel scale capture launch 1024 1 node-grid 30 node-grid 30 replay");
+  CHECK_THAT(result.out,
+             contains("node: 4 blocks of 1024, 0 bytes\nnode: 30 blocks of 1024, 0 bytes\n"));
+  check_split(result, "cuGraphLaunch scale: 30720 x 1");
 }
 
 TEST_CASE("verdicts are kept, and a damaged or read-only cache loses nothing") {
-  if (lacks_tools()) return;
+  if (lacks_nvdisasm()) return;
   const shell run;
   const std::string program = std::string("launchfit run -- driver_user ") + one_launch;
-  const std::string broken_tools =
-      "mkdir -p broken; ln -sf /bin/false broken/nvdisasm; PATH=$PWD/broken:$PATH ";
+  const std::string broken_tools = "LAUNCHFIT_NVDISASM=/bin/false ";
   check_not_split(run(broken_tools + program), "could not be examined");
   check_split(run(program));
   check_split(run(broken_tools + program));
+  // Another user could have written this one.
+  check_not_split(run("chmod g+w .cache/launchfit/verdicts/*; " + broken_tools + program),
+                  "could not be examined");
   for (const char* damage :
-       {"truncate -s 40", "sed -i s/launch_bounds/other/", R"(sed -i '0,/""/s//"is wrong"/')"})
+       {"truncate -s 40", "sed -i s/kernels/other/", R"(sed -i '0,/""/s//"is wrong"/')"})
     check_split(run(damage + (" .cache/launchfit/verdicts/*; " + program)));
   check_split(run("HOME=/proc/absent " + program));
   check_split(run("env -u HOME " + program));
 }
 
-TEST_CASE("without the tools it says how to get them, and the program still runs") {
-  const outcome result = shell()(
-      std::string(
-          "PATH=${PATH%%:*} CUDA_HOME= VIRTUAL_ENV= CONDA_PREFIX= launchfit run -- driver_user ") +
-      one_launch);
-  if (result.out.find("error") == std::string::npos && skipped("the tools are in /usr/local/cuda"))
-    return;
-  check_not_split(result, "pip install nvidia-cuda-");
+TEST_CASE("without nvdisasm it says so at the start, and the program still runs") {
+  const outcome result =
+      shell()(std::string("LAUNCHFIT_NVDISASM=/absent launchfit run -- driver_user ") + one_launch);
+  CHECK(result.err.find("launchfit: No nvdisasm was found") == 0);
+  check_not_split(result, "pip install nvidia-cuda-nvdisasm");
+}
+
+TEST_CASE("an nvdisasm that cannot read the code gives way to one that can") {
+  if (lacks_nvdisasm()) return;
+  check_split(shell()(std::string("printf '#!/bin/sh\\necho release 99.0; touch asked; exit 1' > "
+                                  "nvdisasm; chmod +x nvdisasm\n"
+                                  "launchfit run --toolkit . -- driver_user ") +
+                      one_launch + "; [ -e asked ] || echo error"));
 }
 
 TEST_CASE("concurrent ranks share one report and one summary") {
-  if (lacks_tools()) return;
+  if (lacks_nvdisasm()) return;
   const outcome result =
       shell()(std::string("launchfit run -- bash -c 'for rank in {1..8}; do driver_user ") +
               one_launch + " & done; wait'");
@@ -145,7 +167,7 @@ TEST_CASE("concurrent ranks share one report and one summary") {
 }
 
 TEST_CASE("always splits whatever it may, and leaves the rest") {
-  if (lacks_tools()) return;
+  if (lacks_nvdisasm()) return;
   const outcome result =
       run_user(loading("kernels.cubin") + "kernel scale launch 64 1 kernel waits launch 64 1",
                "--rescue always");
@@ -154,7 +176,7 @@ TEST_CASE("always splits whatever it may, and leaves the rest") {
 }
 
 TEST_CASE("a board's limits and its own register counts can be held to") {
-  if (lacks_tools()) return;
+  if (lacks_nvdisasm()) return;
   const shell run;
   run("printf \"ptxas info : Compiling entry function 'scale' for 'sm_62'\\nptxas info : Used 128 "
       "registers\\n\" > board.log");
@@ -174,7 +196,7 @@ TEST_CASE("a board's limits and its own register counts can be held to") {
 }
 
 TEST_CASE("on a board, launch bounds count and NVIDIA's kernels do not") {
-  if (lacks_tools()) return;
+  if (lacks_nvdisasm()) return;
   const shell run;
   run("launchfit devices jetson-tx2 --json | sed 's/32768/16384/' > small.json");
   const auto launch = [&](const std::string& kernel) {
@@ -188,7 +210,7 @@ TEST_CASE("on a board, launch bounds count and NVIDIA's kernels do not") {
 }
 
 TEST_CASE("a recording is a trace, with each launch's library and line") {
-  if (lacks_tools()) return;
+  if (lacks_nvdisasm()) return;
   const shell run;
   run(std::string("launchfit run --record trace.json -- driver_user ") + one_launch +
       " launch 1024 1 shared 100 launch 64 2");
@@ -202,7 +224,7 @@ TEST_CASE("a recording is a trace, with each launch's library and line") {
   CHECK(launches[0]["registers"] == 48);
   CHECK(launches[1]["dynamic_shared_bytes"] == 100);
   CHECK(launches[0]["library"] == PROGRAMS "/driver_user");
-  if (!cli::find_program("addr2line").empty())
+  if (run("command -v addr2line").code == 0)
     CHECK_THAT(launches[0]["site"].get<std::string>(), contains("pp:"));
 
   run(R"(sed 's/"version": 1/"version": 2/' trace.json > later.json)");

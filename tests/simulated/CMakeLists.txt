@@ -33,3 +33,6 @@ endforeach()
 launchfit_fresh_test(simulated released-tuning FAKE_LAUNCHFIT_TUNING_FILE=simulated-0.1.0.tuning)
 launchfit_fresh_test(simulated tuned FAKE_LAUNCHFIT_TUNING_FILE=simulated.tuning)
 launchfit_fresh_test(simulated without-sm-90a)
+
+# gcc 12 crashes on load_elements in that pass.
+target_compile_options(simulated_tests PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-sra>)

@@ -95,16 +95,18 @@ TEST_CASE("a verdict that hangs on what was not given says what to give") {
                             calling("k<<<1, T>>>();"));
   CHECK_THAT(sources.audit_by(log_of_k()).out, contains("hangs on T, which an #if decides"));
   sources.write("a.cu", "#ifndef T\n#define T 64\n#endif\n" + calling("k<<<1, T>>>();"));
-  CHECK_THAT(sources.audit_by(log_of_k()).out, contains("T is taken at its default"));
+  CHECK_THAT(sources.audit_by(log_of_k()).out, contains("T is only a default"));
 }
 
 TEST_CASE("calls of launchfit are judged with their pins") {
   CHECK(result_of("lf::launch(k, lf::cover(n), nullptr);") == "fits");
-  CHECK(result_of("lf::launch(k, lf::split(n, 1024), nullptr);") == "fits");
+  // A split that fits cannot be checked by a log.
+  CHECK(result_of("lf::launch(k, lf::split(n, 1024), nullptr);") == "unknown");
   CHECK(result_of("lf::launch(k, lf::split(n, 1000), nullptr);") == "fails");
   CHECK(result_of("lf::launch(k, lf::split(n, min(n, 1024)), nullptr);") == "fails");
   CHECK(result_of("lf::launch(k, lf::split(n, {16, 64}), nullptr);") == "fails");
-  CHECK(result_of("lf::launch(k, lf::split(n, {16, 64}, lf::axis::y), nullptr);") == "fits");
+  CHECK(result_of("lf::launch(k, lf::split(n, {16, 64}, lf::axis::y), nullptr);") == "unknown");
+  CHECK(result_of("lf::launch(k, lf::blocks(n).items_per_block(n), nullptr);") == "fits");
   CHECK(result_of("lf::aten::launch(k, lf::exact(n, 1024), tensor);") == "fails");
   CHECK(result_of("launchfit::try_launch(k, launchfit::blocks(n).block(32, 32), 0);") == "fails");
   CHECK(

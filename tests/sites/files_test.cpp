@@ -1,4 +1,7 @@
 // What becomes of the files.
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "tests/sites/harness.hpp"
 
 namespace {
@@ -100,4 +103,47 @@ TEST_CASE("a header that is included between braces is left alone") {
   sources.write("a.cu", "namespace a {\n#include \"a.inl\"\n}\n");
   sources.write("a.inl", function);
   CHECK_THAT(sources.migrate().err, contains("included between braces"));
+}
+
+TEST_CASE("git takes a diff that was made in the build folder") {
+  const project sources;
+  sources.write("src/a.cu", function);
+  sources.write("build/empty", "");
+  sources.build();
+  const outcome shown = [] {
+    cli::fs::current_path("build");
+    return launchfit_command({"migrate", "../src", "--binary", "../kernels.ptx"});
+  }();
+  sources.write("change.diff", shown.out);
+  CHECK_THAT(shown.err, contains("Apply the diff in"));
+  // NOLINTNEXTLINE(bugprone-command-processor)
+  REQUIRE(std::system("cd .. && git init -q && git apply change.diff") == 0);
+  CHECK_THAT(contents_of("../src/a.cu"), contains("lf::launch"));
+}
+
+TEST_CASE("a file keeps its owner and its other names") {
+  const project sources;
+  sources.write("a.cu", function);
+  cli::fs::create_hard_link("a.cu", "a.txt");
+  sources.write("b.cu", function);
+  const uid_t owner = geteuid() == 0 && chown("b.cu", 1234, 1234) == 0 ? 1234 : geteuid();
+  CHECK(sources.migrate({"--write"}).code == 0);
+  CHECK_THAT(contents_of("a.txt"), contains("lf::launch"));
+  struct stat status{};
+  REQUIRE(stat("b.cu", &status) == 0);
+  CHECK(status.st_uid == owner);
+}
+
+TEST_CASE("a write that fails half way names the files that changed") {
+  const project sources;
+  const std::string large = function + std::string(1 << 20, '\n');
+  sources.write("a.cu", function);
+  sources.write("b.cu", large);
+  sources.build();
+  // NOLINTNEXTLINE(bugprone-command-processor)
+  CHECK(std::system("trap '' XFSZ; ulimit -f 1000; '" PROGRAMS
+                    "/launchfit' migrate . --binary kernels.ptx --write 2> errors") != 0);
+  CHECK_THAT(contents_of("errors"),
+             contains("b.cu") && contains("These were changed:\n  ./a.cu\n"));
+  CHECK(contents_of("b.cu") == large);
 }

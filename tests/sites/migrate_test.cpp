@@ -61,6 +61,12 @@ TEST_CASE("a kernel that can be split is, and any other becomes exact") {
     CHECK_THAT(report, contains(remedy));
 }
 
+TEST_CASE("a block that no GPU takes gets no advice on launch bounds") {
+  const project sources;
+  sources.write("a.cu", source_with("reverse<<<n, 2048>>>(p);", "void"));
+  CHECK_THAT(sources.migrate().err, contains("at most 1024 threads") && !contains("launch_bounds"));
+}
+
 TEST_CASE("a pointer is split only if it is sure to be that kernel") {
   CHECK_THAT(migrated("auto go = fill; cudaFuncSetCacheConfig(go, c); go<<<n, 64>>>(p, 1);"),
              contains("(go, lf::split("));
@@ -147,9 +153,10 @@ TEST_CASE("a device limits the rewrite to the sites that fail there") {
       source_with("fill<<<n, 1024>>>(p, 1);\nfill<<<n, 64>>>(p, 1);\nreverse<<<n, 1024>>>(p);",
                   "void"));
   sources.write("build.log", logged("_Z4fillPii", 62, 40) + logged("_Z7reversePi", 62, 40));
-  const nlohmann::json sites =
-      sources.migrate({"--binary", "build.log", "--device", "jetson-tx2", "--json"})
-          .json()["sites"];
+  const outcome result =
+      sources.migrate({"--binary", "build.log", "--device", "jetson-tx2", "--json"});
+  CHECK(result.code == 1);
+  const nlohmann::json sites = result.json()["sites"];
   REQUIRE(sites.size() == 3);
   CHECK(sites[0]["action"] == "split");
   CHECK_FALSE(sites[0].contains("still_fails_on"));
