@@ -5,7 +5,7 @@
 # shellcheck source=tests/scripts/bare_path.sh
 source tests/scripts/bare_path.sh
 
-# Writes scripts/downloads.txt again, with the server's addresses. Three of Debian's archives are the
+# Writes scripts/downloads.txt again, with the server's addresses. Four of Debian's archives are the
 # very files that are pinned, and keep their checksums.
 serve_archives() {
   local archives port name machine checksum options file
@@ -14,9 +14,9 @@ serve_archives() {
   # shellcheck disable=SC2064
   trap "kill $!" EXIT
   read -r _ _ _ _ _ port _ <&"$server"
-  grep -v -e '^#' -e ' pip:' scripts/downloads.txt | while read -r name machine checksum _ options; do
+  grep -v -e '^#' -e ' pip:' -e ^nvdisasm scripts/downloads.txt | while read -r name machine checksum _ options; do
     file=$(echo "$archives/$name".tar.*)
-    [[ $name =~ ^(benchmark|nlohmann_json|libzip)$ ]] || checksum=$(sha256sum <"$file" | cut -c-64)
+    [[ $name =~ ^(benchmark|nlohmann_json|libzip|liblz4)$ ]] || checksum=$(sha256sum <"$file" | cut -c-64)
     echo "$name $machine $checksum http://127.0.0.1:$port/${file##*/} $options"
   done >"$build/downloads.txt"
 }

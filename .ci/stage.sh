@@ -41,12 +41,7 @@ need() (
 
 need_libraries() { need compiler make cmake ccache Catch2 benchmark "${command_libraries[@]}" PNG JPEG; }
 
-# Puts the linters on the PATH, with cuobjdump and nvdisasm, which some installations of the toolkit leave out.
-use_linters() {
-  local folder
-  folder=$(python_environment linters python3)
-  PATH=$folder/bin:$(dirname "$(find "$folder" -name cuobjdump -type f)"):$PATH
-}
+use_linters() { PATH=$(python_environment linters python3)/bin:$PATH; }
 
 # in_main_build COMMAND...: with the build of scripts/test configured, and no other stage in it.
 in_main_build() (
@@ -56,7 +51,7 @@ in_main_build() (
   export LAUNCHFIT_BUILD_DIR=$main_build
   # shellcheck source=scripts/common.sh
   source "$root/scripts/common.sh"
-  quietly need "${parser_libraries[@]}"
+  quietly need "${parser_libraries[@]}" nvdisasm-12 nvdisasm-13
   quietly run_cmake "$root" "$main_build" -DLAUNCHFIT_WARNINGS_AS_ERRORS=ON -DLAUNCHFIT_REQUIRE_SANITIZERS=ON
   build_has_cuda || fail "CI needs the CUDA toolkit."
   "$@"

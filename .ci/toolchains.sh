@@ -135,9 +135,9 @@ old_pytorch() {
   python_environment "torch-$1" "$python/bin/python"
 }
 
-# Debian's sources of the versions in scripts/downloads.txt, and CMake's own binaries from its wheel.
+# Debian's sources of the libraries in scripts/downloads.txt, and CMake's own binaries from its wheel.
 install_archives() (
-  debian_apt "$1" bookworm source --download-only catch2 benchmark cli11 nlohmann-json3 libcsv
+  debian_apt "$1" bookworm source --download-only catch2 benchmark cli11 nlohmann-json3 libcsv lz4 libzstd
   debian_apt "$1" trixie source --download-only zlib libzip
   cd "$1"
   rm -f ./*.asc
@@ -150,9 +150,12 @@ install_archives() (
   tar -xf zlib_*.orig.tar.* -C zlib --strip-components=1 && tar -czf ZLIB.tar.gz zlib
   mv libzip_*.orig.tar.xz libzip.tar.xz
   mv libcsv_*.orig.tar.* libcsv.tar.gz
+  mv lz4_*.orig.tar.gz liblz4.tar.gz
+  mv libzstd_*.orig.tar.xz libzstd.tar.xz
   python3 -m pip install --quiet --target wheel "cmake==$2"
   tar -C wheel/cmake -c data | gzip -1 >cmake.tar.gz
   rm -r wheel zlib zlib_* && rm ./*.dsc ./*.debian.*
 )
 
-source_archives() { toolchain sources install_archives 3.31.10; }
+# The second argument makes a change to the list install them again.
+source_archives() { toolchain sources install_archives 3.31.10 "${command_libraries[*]}"; }

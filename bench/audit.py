@@ -13,12 +13,12 @@ from pathlib import Path
 from figures import Figures, Row, host_name, parser_for
 
 
-def measure(command: list[str]) -> tuple[float, float]:
+def measure(command: list[str], worst_status: int = 1) -> tuple[float, float]:
     """Returns the command's seconds, and its peak memory in MB."""
     start = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
-    if os.waitstatus_to_exitcode(status) not in (0, 1):
+    if os.waitstatus_to_exitcode(status) not in range(worst_status + 1):
         sys.exit(f"Failed: {' '.join(command)}")
     return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
 
@@ -31,6 +31,12 @@ def time_library(launchfit: str, library: Path, device: str) -> Row:
     rounds = [[measure(command)[0] for command in commands] for _ in range(3)]
     ours, theirs = (statistics.median(seconds) for seconds in zip(*rounds, strict=True))
     return library.name, (library.stat().st_size / 1e6, ours, theirs)
+
+
+def time_wheel(launchfit: str, wheel: Path, device: str) -> Row:
+    """A wheel may have kernels that cannot be judged, which is exit status 2."""
+    command = [launchfit, "audit", str(wheel), "--device", device]
+    return "-".join(wheel.name.split("-")[:2]), (wheel.stat().st_size / 1e6, *measure(command, 2))
 
 
 def write_trace(path: Path, size: int) -> None:
@@ -80,7 +86,7 @@ def time_log(launchfit: str, device: str) -> Row:
 
 def main() -> None:
     parser = parser_for(__doc__)
-    parser.add_argument("libraries", nargs="*", type=Path, help="such as libcublasLt.so")
+    parser.add_argument("libraries", nargs="*", type=Path, help="such as libcublasLt.so, or wheels")
     parser.add_argument("--launchfit", default="build/bin/launchfit")
     parser.add_argument("--device", default="a100")
     arguments = parser.parse_args()
@@ -90,10 +96,16 @@ def main() -> None:
         ("generated input", "seconds", "peak MB"),
         (time_trace(launchfit, device), time_log(launchfit, device)),
     )
-    if arguments.libraries:
+    wheels = [each for each in arguments.libraries if each.suffix == ".whl"]
+    if libraries := [each for each in arguments.libraries if each not in wheels]:
         figures.add(
             ("library", "MB", "audit, seconds", "cuobjdump alone"),
-            (time_library(launchfit, library, device) for library in arguments.libraries),
+            (time_library(launchfit, library, device) for library in libraries),
+        )
+    if wheels:
+        figures.add(
+            ("wheel", "MB", "seconds", "peak MB"),
+            (time_wheel(launchfit, wheel, device) for wheel in wheels),
         )
 
 

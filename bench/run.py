@@ -8,11 +8,10 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
-from contextlib import suppress
 from pathlib import Path
 
 from figures import Figures, parser_for
+from processes import run_watched
 
 # One call, which loads its code and launches one kernel.
 UPSAMPLE = """
@@ -38,28 +37,10 @@ def time_launches(programs: Path, figures: Figures) -> None:
     )
 
 
-def own_megabytes(pid: int) -> float:
-    """Of the command and the tools that it runs, without the user's program."""
-    with suppress(OSError):
-        if Path(f"/proc/{pid}/comm").read_text().strip() in ("launchfit", "cuobjdump", "nvdisasm"):
-            pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
-            return pages * os.sysconf("SC_PAGESIZE") / 1e6
-    return 0
-
-
 def time_upsampling(prefix: list[str], cache: str) -> tuple[float, float]:
     """The call's seconds, and the peak megabytes of launchfit's own processes, sampled."""
     command = [*prefix, sys.executable, "-c", UPSAMPLE]
-    environment = os.environ | {"XDG_CACHE_HOME": cache}
-    peak = 0.0
-    with subprocess.Popen(
-        command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
-    ) as process:
-        while process.poll() is None:
-            pids = (int(name) for name in os.listdir("/proc") if name.isdigit())
-            peak = max(peak, sum(own_megabytes(pid) for pid in pids if pid >= process.pid))
-            time.sleep(0.005)
-        output, report = process.communicate()
+    output, report, peak = run_watched(command, os.environ | {"XDG_CACHE_HOME": cache})
     if prefix and "1 split" not in report:
         sys.exit(f"Nothing was rescued:\n{report}")
     return float(output), peak
