@@ -25,7 +25,7 @@ std::string every_fault(const lf::device_limits& gpu, const lf::kernel_resources
   const auto with_one_warp =
       lf::try_plan(gpu, kernel, lf::exact(1, lf::warp_size).shared(shared_bytes));
   if (with_one_warp.ok() || with_one_warp.code() == refused.code()) return refused.message();
-  const std::string other = with_one_warp.message();
+  const std::string& other = with_one_warp.message();
   return refused.message() + "\nBesides, " + other.substr(other.find('\n') + 1);
 }
 

@@ -102,7 +102,7 @@ bool algebra::varies(const monomial& term) const {
 
 bool algebra::varies(const polynomial& terms) const {
   return std::any_of(terms.begin(), terms.end(),
-                     [&](const auto& term) { return varies(term.first); });
+                     [this](const polynomial::value_type& term) { return varies(term.first); });
 }
 
 /// For coefficients that are not negative. `largest` stands for no bound.

@@ -27,7 +27,7 @@ std::vector<std::string> newest_first(std::vector<std::string> copies) {
   if (copies.size() < 2) return copies;
   std::map<std::string, std::string> releases;
   for (const std::string& each : copies) releases[each] = release_of(each);
-  std::stable_sort(copies.begin(), copies.end(), [&](const auto& a, const auto& b) {
+  std::sort(copies.begin(), copies.end(), [&](const auto& a, const auto& b) {
     return strverscmp(releases[a].c_str(), releases[b].c_str()) > 0;
   });
   return copies;

@@ -48,6 +48,7 @@ void follow_jump_tables(sass_listing& listing, const std::string& function,
   sass_listing::section& code = listing.sections[section];
   std::map<std::size_t, std::vector<std::size_t>> by_jump;
   std::vector<std::size_t> entrances;
+  entrances.reserve(code.labels.size());
   for (const auto& label : code.labels) entrances.push_back(label.second);
   for (std::size_t at = lines_before_jump; at < code.instructions.size(); ++at) {
     if (!starts_with(code.instructions[at], "BRX ")) continue;

@@ -33,7 +33,7 @@ fact merger::merged(std::size_t variable, const fact& a, const fact& b) {
   if (!a || !b || !a->exact || !b->exact || a->depends_on == 0 || a->equals(*b))
     return either(a, b);
   const int bits = code_->variable_bits[variable];
-  polynomial part = algebra_->varying_part(*a, bits);
+  const polynomial part = algebra_->varying_part(*a, bits);
   if (part.empty() || part != algebra_->varying_part(*b, bits)) return either(a, b);
   if (rests_.count(variable) == 0) rests_.emplace(variable, algebra_->unknown(bits, 0));
   const value both =

@@ -27,8 +27,6 @@ struct site_facts {
   int line = 0;
   int column = 0;
   block_source block = block_source::run_time;
-  launchfit::axes split_along;  ///< If it says lf::split, the axes that may be cut.
-  split_verdict carries_over;   ///< From this build to all, as `migrate` requires.
 };
 
 struct finding {
@@ -51,6 +49,9 @@ struct finding {
   bool is_known = false;                  ///< The baseline has it too.
   std::vector<std::string> code_symbols;  ///< Of the kernels in the files that it may stand for.
   std::optional<split_verdict> splitting;
+  launchfit::axes split_along;  ///< If its site says lf::split, the axes that may be cut.
+  split_verdict
+      carries_over;  ///< From this build to all builds of its site, as `migrate` requires.
   std::string cause;
   std::string fix;
 };

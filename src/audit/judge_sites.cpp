@@ -154,8 +154,7 @@ finding site_judge::of_instantiation(const std::string& symbol, const sites::wri
                                    : is_run_time                ? block_source::run_time
                                    : cases.varies               ? block_source::bounded
                                                                 : block_source::constant;
-  if (work.is_split())
-    item.in_source->split_along = axes_to_cut(work, values.value_of(work.sizes()[0]));
+  if (work.is_split()) item.split_along = axes_to_cut(work, values.value_of(work.sizes()[0]));
   return item;
 }
 
@@ -180,7 +179,7 @@ std::vector<finding> site_judge::of_launch(const sites::site& at, const sites::p
     const std::string stale = staleness_.of(*each, where.scope->in_unit(), proof.files);
     if (stale.empty() && launch.work.unreadable().empty()) {
       found.push_back(of_instantiation(each->symbol, launch.work, values, gpu));
-      found.back().in_source->carries_over = proof.carries_over;
+      found.back().carries_over = proof.carries_over;
       continue;
     }
     const std::string name = named(each->symbol).name;
@@ -215,19 +214,18 @@ std::vector<finding> site_judge::one(const sites::site& at, const lf::device_lim
       // Whichever is worse, a split must hold for both.
       std::set<std::string> keys(kept.code_symbols.begin(), kept.code_symbols.end());
       keys.insert(item.code_symbols.begin(), item.code_symbols.end());
-      const lf::axes along = kept.in_source->split_along | item.in_source->split_along;
+      const lf::axes along = kept.split_along | item.split_along;
       kept = worst_of({kept, item});
       kept.code_symbols.assign(keys.begin(), keys.end());
-      kept.in_source->split_along = along;
+      kept.split_along = along;
     }
   }
   const sites::position place = at.where();
   std::vector<finding> found;
   for (auto& each : by_name) {
     finding& item = each.second;
-    item.in_source->file = place.path;
-    item.in_source->line = place.line;
-    item.in_source->column = place.column;
+    item.in_source = site_facts{place.path, place.line, place.column,
+                                item.in_source.value_or(site_facts()).block};
     found.push_back(std::move(item));
   }
   return found;

@@ -24,21 +24,20 @@ bool needs_smaller_block(const finding& item) {
 }
 
 void offer_splitting(const lf::device_limits& gpu, bool from_trace, lf::axes along, finding& item) {
-  if (!needs_smaller_block(item) || item.dynamic_shared_bytes > 0 ||
-      (item.in_source && !item.in_source->split_along.empty()))
+  if (!needs_smaller_block(item) || item.dynamic_shared_bytes > 0 || !item.split_along.empty())
     return;
   const lf::work same_threads =
       lf::split(from_trace || item.in_source ? item.grid : 1, item.block, along);
   if (!lf::try_plan(modelled(gpu), item.resources, same_threads).ok()) return;
   if (!item.in_source) {
     item.fix = "Start the program with `launchfit run --`, or launch this kernel with lf::split.";
-  } else if (item.in_source->carries_over.allows(0)) {
+  } else if (item.carries_over.allows(0)) {
     item.fix = "Launch it with lf::split. `launchfit migrate` writes that in place of <<<>>>.";
   } else {
     item.fix =
         "This build of it can be split, by `launchfit run` or lf::split. `launchfit migrate` "
         "writes no split: it " +
-        item.in_source->carries_over.why_not[0] + ".";
+        item.carries_over.why_not[0] + ".";
   }
 }
 
@@ -69,8 +68,7 @@ void check_written_splits(split_judge& judge, const inventory& code, device_find
   std::vector<finding*> items;
   std::set<std::string> symbols;
   for (finding& item : gpu.findings) {
-    if (!item.in_source || item.in_source->split_along.empty() || item.result == outcome::fails)
-      continue;
+    if (item.split_along.empty() || item.result == outcome::fails) continue;
     items.push_back(&item);
     symbols.insert(item.code_symbols.begin(), item.code_symbols.end());
   }
@@ -78,8 +76,7 @@ void check_written_splits(split_judge& judge, const inventory& code, device_find
   for (finding* item : items) {
     const split_verdict verdict = verdict_on_all(item->code_symbols, verdicts);
     for (std::size_t axis = 0; axis < 3; ++axis) {
-      if (verdict.allows(axis) || !item->in_source->split_along.has(static_cast<int>(axis)))
-        continue;
+      if (verdict.allows(axis) || !item->split_along.has(static_cast<int>(axis))) continue;
       const bool is_wrong = verdict.is_examined() && !verdict.is_beyond_analysis(axis);
       item->result = is_wrong ? outcome::fails : std::min(item->result, outcome::unknown);
       item->cause = lf::detail::text(

@@ -11,9 +11,9 @@
 namespace cli {
 namespace {
 
-bool starts_with_any(std::string_view start, std::initializer_list<std::string_view> marks) {
+bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> marks) {
   return std::any_of(marks.begin(), marks.end(),
-                     [&](std::string_view mark) { return starts_with(start, mark); });
+                     [&](std::string_view mark) { return starts_with(text, mark); });
 }
 
 /// A tar archive or a package, or the work of xz, zstd or 7-Zip. A .deb is also an `ar` archive.

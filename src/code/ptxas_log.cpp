@@ -82,10 +82,10 @@ class log_parser {
  private:
   /// Ninja counts "[3/8]", and CMake's makefiles "[ 37%]".
   void follow_progress(const std::string& line) {
-    has_failed_ = has_failed_ || holds(line, "ninja: build stopped") ||
-                  (holds(line, ": *** ") &&
-                   matches_any(line, {"*make*: \\*\\*\\* *@(Error|Interrupt|Terminated)*"}) &&
-                   !holds(line, "(ignored)"));
+    has_failed_ =
+        has_failed_ || holds(line, "ninja: build stopped") ||
+        (holds(line, ": *** ") && matches_any(line, {"*make*: *@(Error|Interrupt|Terminated)*"}) &&
+         !holds(line, "(ignored)"));
     scanner step{line};
     int done = 0;
     int all = 100;

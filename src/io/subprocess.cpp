@@ -34,7 +34,8 @@ bool is_program(const std::string& path) {
 
 std::string find_program(const std::string& name) {
   for (std::string& candidate : folders_on_path()) {
-    if (is_program(candidate += '/' + name)) return candidate;
+    candidate += '/' + name;
+    if (is_program(candidate)) return candidate;
   }
   return "";
 }

@@ -47,8 +47,9 @@ void overwrite(void** slot, void* function) {
 void rebind(const link_map& object, ElfW(Sxword) table_tag, ElfW(Sxword) size_tag) {
   const auto* const symbols = reinterpret_cast<const ElfW(Sym)*>(entry_of(object, DT_SYMTAB));
   const auto* const first = reinterpret_cast<const ElfW(Rela)*>(entry_of(object, table_tag));
-  for (const ElfW(Rela)* each = first; each != first + entry_of(object, size_tag) / sizeof *first;
-       ++each) {
+  if (symbols == nullptr || first == nullptr) return;
+  const std::size_t count = entry_of(object, size_tag) / sizeof *first;
+  for (const ElfW(Rela)* each = first; each != first + count; ++each) {
     const ElfW(Sym) & symbol = symbols[ELF64_R_SYM(each->r_info)];
     if (symbol.st_name == 0 || symbol.st_shndx != SHN_UNDEF || each->r_addend != 0) continue;
     const std::string_view name = string_at(object, symbol.st_name);

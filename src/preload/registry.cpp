@@ -60,6 +60,7 @@ std::vector<kernel_origin> all_origins() {
   auto& all = only<registry>();
   const std::scoped_lock<std::mutex> lock(all.mutex);
   std::vector<kernel_origin> origins;
+  origins.reserve(all.modules.size() + all.kernels.size());
   for (const auto& each : all.modules) origins.push_back({{}, each.second.value, {}});
   for (const auto& each : all.kernels)
     origins.push_back({{}, each.second.value->origin.image, each.second.value->origin.name_place});

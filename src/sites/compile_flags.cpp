@@ -74,6 +74,25 @@ std::vector<std::string> items_in(const std::string& value) {
   return items;
 }
 
+/// Takes a -D, -U or -include, as the lines that it stands for.
+std::optional<std::string> take_directives(std::vector<std::string>& rest) {
+  std::string lines;
+  if (const auto macros = take({"-D", "--define-macro"}, rest)) {
+    for (const std::string& macro : items_in(*macros)) {
+      const std::size_t equals = macro.find('=');
+      lines += "#define " + macro.substr(0, equals) + ' ' +
+               (equals == std::string::npos ? "1" : macro.substr(equals + 1)) + '\n';
+    }
+  } else if (const auto names = take({"-U", "--undefine-macro"}, rest)) {
+    for (const std::string& name : items_in(*names)) lines += "#undef " + name + '\n';
+  } else if (const auto headers = take({"-include", "--pre-include"}, rest)) {
+    for (const std::string& header : items_in(*headers)) lines += "#include \"" + header + "\"\n";
+  } else {
+    return {};
+  }
+  return lines;
+}
+
 fs::path within(const fs::path& directory, const fs::path& path) {
   return path.is_absolute() ? path : directory / path;
 }
@@ -90,17 +109,8 @@ void compile_flags::add(const std::vector<std::string>& words, const fs::path& d
     if (const auto folder = take({"-I", "-isystem", "-iquote", "--include-path"}, rest)) {
       for (const std::string& each : items_in(*folder))
         include_folders.push_back(within(directory, each));
-    } else if (const auto macros = take({"-D", "--define-macro"}, rest)) {
-      for (const std::string& macro : items_in(*macros)) {
-        const std::size_t equals = macro.find('=');
-        directives += "#define " + macro.substr(0, equals) + ' ' +
-                      (equals == std::string::npos ? "1" : macro.substr(equals + 1)) + '\n';
-      }
-    } else if (const auto names = take({"-U", "--undefine-macro"}, rest)) {
-      for (const std::string& name : items_in(*names)) directives += "#undef " + name + '\n';
-    } else if (const auto headers = take({"-include", "--pre-include"}, rest)) {
-      for (const std::string& header : items_in(*headers))
-        directives += "#include \"" + header + "\"\n";
+    } else if (const auto lines = take_directives(rest)) {
+      directives += *lines;
     } else if (auto for_host = take({"-Xcompiler", "--compiler-options"}, rest)) {
       std::replace(for_host->begin(), for_host->end(), ',', ' ');
       insert(words_of(*for_host));

@@ -46,6 +46,22 @@ bool is_parameter_of(const node& definition, std::string_view name) {
   return parameters != nullptr && parameters->says(name);
 }
 
+/// What a file's `globals` lack: operators, specialisations, and whatever the parser could not
+/// read.
+void add_unlisted(const node& code, std::multimap<std::string_view, const node*>& found) {
+  if (code.is("ERROR")) {
+    for (const node& word : code) {
+      if (is_name(word) && is_called(word)) found.emplace(word.text(), &code);
+    }
+  } else if (const node* const function = code.inside({"function_definition"})) {
+    const spelled_name name = name_in(*code.child("declarator"));
+    if (name.template_arguments != nullptr) found.emplace(name.last, function);
+    if (!name.scopes.empty()) found.emplace(name.scopes.back(), function);
+    if (name.last.empty() && function->inside({"field_declaration_list"}) == nullptr)
+      found.emplace("operator", function);
+  }
+}
+
 }  // namespace
 
 bool visit_code(const node& definition, const std::function<void(const node&)>& visit) {
@@ -71,20 +87,9 @@ const device_code_finder::definitions_by_name& device_code_finder::definitions_i
     if (each.is_any({"struct_specifier", "class_specifier", "union_specifier"}) &&
         each.child("name") != nullptr && each.child("body") != nullptr)
       found.emplace(name_in(*each.child("name")).last, &each);
-    // What `globals` lacks: operators, specialisations, and whatever the parser could not read.
-    if (!each.is("function_declarator") && !each.is("ERROR")) continue;
-    if (each.inside({"compound_statement"}) != nullptr) continue;
-    if (each.is("ERROR")) {
-      for (const node& word : each) {
-        if (is_name(word) && is_called(word)) found.emplace(word.text(), &each);
-      }
-    } else if (const node* const function = each.inside({"function_definition"})) {
-      const spelled_name name = name_in(*each.child("declarator"));
-      if (name.template_arguments != nullptr) found.emplace(name.last, function);
-      if (!name.scopes.empty()) found.emplace(name.scopes.back(), function);
-      if (name.last.empty() && function->inside({"field_declaration_list"}) == nullptr)
-        found.emplace("operator", function);
-    }
+    if (each.is_any({"function_declarator", "ERROR"}) &&
+        each.inside({"compound_statement"}) == nullptr)
+      add_unlisted(each, found);
   }
   return found;
 }

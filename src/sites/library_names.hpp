@@ -12,8 +12,8 @@ inline bool is_library_header(const std::string& name) {
       name,
       {"+([a-z_])",
        "@(launchfit|ATen|c10|THC|TH|torch|caffe2|pybind11|cuda|cub|thrust|cutlass|cute)/*",
-       "@(cooperative_groups|crt|nvtx3|hip|sys|linux|bits|boost|Eigen|opencv2|GL|glm|gtest|"
-       "tensorflow)/*",
+       "@(cooperative_groups|crt|nvtx3|hip|sys|linux|bits)/*",
+       "@(boost|Eigen|opencv2|GL|glm|gtest|tensorflow)/*",
        "cu@(da|blas|dnn|fft|rand|sparse|solver|Complex|pti)*.h", "@(device|driver|vector|math)_*.h",
        "@(mma|cooperative_groups|nccl|npp*|nvToolsExt|nvml|nvrtc|omp|mpi|Python|builtin_types).h",
        "@(std*|assert|ctype|errno|fcntl|float|inttypes|limits|malloc|math|memory|string|strings).h",

@@ -39,20 +39,7 @@ std::ptrdiff_t folders_in_common(const fs::path& a, const fs::path& b) {
 source_tree::source_tree(const source_options& options, const std::vector<std::string>& binaries) {
   for (const std::string& path : options.paths) list(path);
   note_links_out();
-
-  std::vector<std::string> near = binaries;
-  near.insert(near.end(), options.paths.begin(), options.paths.end());
-  const std::string commands_path =
-      options.compile_commands.empty() ? find_compile_commands(near) : options.compile_commands;
-  flags_by_file commands;
-  if (!commands_path.empty())
-    commands = naming_the_file(commands_path,
-                               [&] { return read_compile_commands(commands_path, listed_); });
-  if (!commands.empty()) notes_.push_back("The compiler flags are those in " + commands_path + ".");
-  const bool are_all_headers = std::all_of(listed_.begin(), listed_.end(),
-                                           [](const auto& each) { return is_header(each.first); });
-  if (commands.empty() && !options.compile_commands.empty() && !are_all_headers)
-    throw std::runtime_error(commands_path + " has no command for any of these sources.");
+  const flags_by_file commands = read_commands(options, binaries);
 
   progress_line progress;
   const auto add_units = [&](const fs::path& path) {
@@ -87,6 +74,24 @@ source_tree::source_tree(const source_options& options, const std::vector<std::s
     if (units_with(*file_at(path)).empty()) add_units(path);
   }
   add_included_files();
+}
+
+flags_by_file source_tree::read_commands(const source_options& options,
+                                         const std::vector<std::string>& binaries) {
+  std::vector<std::string> near = binaries;
+  near.insert(near.end(), options.paths.begin(), options.paths.end());
+  const std::string commands_path =
+      options.compile_commands.empty() ? find_compile_commands(near) : options.compile_commands;
+  flags_by_file commands;
+  if (!commands_path.empty())
+    commands = naming_the_file(commands_path,
+                               [&] { return read_compile_commands(commands_path, listed_); });
+  if (!commands.empty()) notes_.push_back("The compiler flags are those in " + commands_path + ".");
+  const bool are_all_headers = std::all_of(listed_.begin(), listed_.end(),
+                                           [](const auto& each) { return is_header(each.first); });
+  if (commands.empty() && !options.compile_commands.empty() && !are_all_headers)
+    throw std::runtime_error(commands_path + " has no command for any of these sources.");
+  return commands;
 }
 
 void source_tree::add_included_files() {

@@ -46,6 +46,8 @@ class source_tree {
  private:
   void list(const std::string& path);
   void note_links_out();
+  flags_by_file read_commands(const source_options& options,
+                              const std::vector<std::string>& binaries);
   void add_included_files();
   const source_file* file_at(const fs::path& path) const;
   std::vector<const source_file*> find_headers(const std::string& name, const source_file& includer,

@@ -18,7 +18,8 @@ FAULTS = {
     "blocks are whole pairs of warps": ("algebra.cpp", "? launchfit::warp_size", "? 64"),
     "a guard never varies": ("thread_state.cpp", "guard_.depends_on != 0", "false"),
     "carries are lost": ("sass_integers.cpp", "carry = sum >> 32;", "carry = 0;"),
-    "every access is one word": ("sass_reader.cpp", "words = widest(step.op);", "words = 1;"),
+    "every access is one word": ("sass_forms.cpp", "std::max(words, words_of(each))", "1"),
+    "no loop waits": ("engine.cpp", "may_wait(kernel, quick.graph())", "false"),
     "barriers are harmless": ("ptx_reader.cpp", '(" bar barrier ")', '("")'),
     "the warp's number is harmless": ("ptx_reader.cpp", '{"%laneid",', '{"%warpid", "%laneid",'),
 }

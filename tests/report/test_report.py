@@ -152,7 +152,7 @@ def test_learning_and_migrated_launches_have_their_tables(report):
 
 def test_a_result_of_the_first_release_compares_with_todays(report):
     old = ROOT / "tests" / "released" / "0.1.0-bench.json"
-    page = report(old.read_bytes(), (ROOT / "bench" / "results" / "h100.json").read_bytes())
+    page = report(old.read_bytes(), (ROOT / "bench" / "results" / "h200.json").read_bytes())
     assert "launchfit 0.1.0" in page.html
     side_by_side = {cells[0]: cells[1:] for cells in page.tables[1]}
     for headline in ("launchfit's time over the best", "float GEMM, TFLOP/s"):

@@ -3,7 +3,7 @@
 //
 //   load FILE, load-file FILE, load-library FILE, load-ptx FILE, load-unseen, unload, reset
 //   open LIBRARY, which an old runtime would load unseen, close, move FILE FILE
-//   capture, node-grid X, replay, timed STEP
+//   capture, node-grid X, replay, timed LAUNCH
 //   kernel NAME, shared BYTES, ask dlsym, ask address
 //   launch X Y, per-thread X Y, cooperative X Y, configured X Y, clustered X Y: 4 blocks of X by Y
 #include <dlfcn.h>
@@ -110,6 +110,15 @@ class user {
                 handle());
   }
 
+  int time_launch() {
+    const auto start = std::chrono::steady_clock::now();
+    const int result = launch(next());
+    const std::chrono::duration<double, std::milli> taken =
+        std::chrono::steady_clock::now() - start;
+    std::printf("%.3f ms\n", taken.count());
+    return result;
+  }
+
   int set_node_grid(unsigned x) const {
     preload::kernel_node node{};
     call(find("cuGraphKernelNodeGetParams"), handle(), &node);
@@ -123,14 +132,7 @@ class user {
       plugin_ = dlopen(next().c_str(), RTLD_LAZY);
       return plugin_ != nullptr ? 0 : std::puts(dlerror());
     }
-    if (word == "timed") {
-      const auto start = std::chrono::steady_clock::now();
-      const int result = step(next());
-      const std::chrono::duration<double, std::milli> taken =
-          std::chrono::steady_clock::now() - start;
-      std::printf("%.3f ms\n", taken.count());
-      return result;
-    }
+    if (word == "timed") return time_launch();
     if (word == "close") return dlclose(plugin_);
     if (word == "move") {
       const std::string from = next();
