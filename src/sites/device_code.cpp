@@ -41,6 +41,13 @@ bool is_called(const node& name) {
   return whole->is_field("function") || whole->parent->is("function_declarator");
 }
 
+/// Its functions know nothing of blocks, and in device code neither do Thrust's.
+bool is_of_standard_library(const node& name) {
+  const node* const whole = name.inside({"qualified_identifier"});
+  return whole != nullptr && name_in(*whole).last == name.text() &&
+         is_among(whole->text_of("scope"), {"std", "thrust"});
+}
+
 bool is_parameter_of(const node& definition, std::string_view name) {
   const node* const parameters = is_define(definition) ? definition.child("parameters") : nullptr;
   return parameters != nullptr && parameters->says(name);
@@ -129,7 +136,8 @@ class device_code_finder::search {
   std::vector<const node*> definitions_of(std::string_view name, bool may_be_elsewhere) {
     std::vector<const node*> all;
     bool is_promised = false;
-    for (const auto& [file, condition] : files_) {
+    for (const auto& included : files_) {
+      const source_file* const file = included.first;
       const auto [first, last] = finder_->definitions_in(*file).equal_range(name);
       for (auto each = first; each != last; ++each) all.push_back(each->second);
       const auto declared = file->globals().find(name);
@@ -195,7 +203,7 @@ class device_code_finder::search {
     const std::string word(name.text());
     if (name.is("field_identifier") || is_known_to_cuda(word) || is_parameter_of(definition, word))
       return;
-    const bool is_call = is_called(name);
+    const bool is_call = is_called(name) && !is_of_standard_library(name);
     if ((!is_call && !looks_like_macro(word)) || find_local(word, name) != nullptr ||
         is_declared_here(name))
       return;

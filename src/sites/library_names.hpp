@@ -30,8 +30,8 @@ inline bool is_known_to_cuda(const std::string& name) {
   return builtin_type_named(name) != nullptr ||
          matches_any(
              name,
-             {"__*", "atomic*", "make_*", "*_cast", "@(CUDA|CUDART|C10|AT|TORCH|FLT|DBL|M)_*",
-              "*_@(MAX|MIN)",
+             {"__*", "@(printf|memcpy|memset|_Pragma)", "atomic*", "make_*", "*_cast",
+              "@(CUDA|CUDART|C10|AT|TORCH|FLT|DBL|M)_*", "*_@(MAX|MIN)",
               "@(NULL|NAN|INFINITY|assert|dim3|sizeof|defined|half?(2)|h?(2)@(exp|log|sqrt|rcp))",
               "@(?(ull|ll|u|f)@(min|max)|?(f|l|ll)abs|?(r)sqrt|cbrt|pow|fma|fmod|hypot|copysign|"
               "erf?(c))?(f)",

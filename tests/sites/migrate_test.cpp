@@ -163,6 +163,7 @@ TEST_CASE("a device limits the rewrite to the sites that fail there") {
   CHECK(sites[1]["action"] == "unneeded");
   CHECK(sites[2]["still_fails_on"][0] == "jetson-tx2");
 
+  make_newer("build.log");
   const outcome from_log = launchfit_command({"migrate", ".", "--binary", "build.log"});
   CHECK(from_log.code == 1);
   CHECK_THAT(from_log.err, contains("but not its code"));

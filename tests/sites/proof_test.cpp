@@ -36,7 +36,7 @@ TEST_CASE("a branch that the binary did not take must be plain") {
        {"out[threadIdx.x] = 0;", "out[blockIdx.x * blockDim.y + threadIdx.x] = 0;",
         "out[(short)blockIdx.x * blockDim.x + threadIdx.x] = 0;", "dim3 t = threadIdx;",
         "__syncthreads();", "while (atomicAdd(out, 0) == 0) {}", "*out = from_a_library();",
-        "asm(\"mov.u32 %0, %%tid.x;\" : \"=r\"(value));"}) {
+        R"(asm("mov.u32 %0, %%tid.x;" : "=r"(value));)"}) {
     CAPTURE(twist);
     CHECK(site_with(fill_with(under_an_if(twist)))["action"] == "exact");
   }
