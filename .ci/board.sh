@@ -33,7 +33,7 @@ flash_board() {
   rm -rf "${build:?}/bin" "$build/build/dependencies"
   bare_path "$build/bin"
   for tool in make wget ccache git; do ln -s "$(command -v $tool)" "$build/bin"; done
-  for tool in gcc g++ cc c++ ar ranlib ld; do ln -s "${compiler%g++}$tool" "$build/bin/$tool"; done
+  for tool in gcc g++ cc c++ ar ranlib ld nm; do ln -s "${compiler%g++}$tool" "$build/bin/$tool"; done
   ln -s "$cmake"/bin/{cmake,ctest} "$build/bin"
   cat >"$build/board.cmake" <<'CMAKE'
 set(CMAKE_IGNORE_PREFIX_PATH / /usr /usr/local)
