@@ -15,7 +15,7 @@ constexpr const char* first_glibc = "GLIBC_2.17";
 
 template <class Function, class Find>
 Function* remembered(Find find) noexcept {
-  static std::atomic<void*> found;
+  static std::atomic<void*> found{nullptr};
   if (found.load(std::memory_order_relaxed) == nullptr) found = find();
   return reinterpret_cast<Function*>(found.load(std::memory_order_relaxed));
 }

@@ -8,7 +8,7 @@ namespace preload {
 /// exits. No thread ever waits here for another, as it would at a guarded static.
 template <class Object>
 Object& only() {
-  static std::atomic<Object*> kept;
+  static std::atomic<Object*> kept{nullptr};
   if (kept == nullptr) {
     auto* const made = new Object;
     Object* earlier = nullptr;

@@ -52,8 +52,8 @@ bool is_the_program() { return std::strtol(socket_name(), nullptr, 10) == getpid
 }  // namespace
 
 shared_page* page() {
-  static std::atomic<shared_page*> mapped;
-  static std::atomic<bool> is_absent;
+  static std::atomic<shared_page*> mapped{nullptr};
+  static std::atomic<bool> is_absent{false};
   if (mapped != nullptr || is_absent) return mapped;
   shared_page* const own = map_page();
   shared_page* earlier = nullptr;
@@ -79,7 +79,7 @@ void count_launch() {
 }
 
 bool environment_forces_ptx() {
-  static std::atomic<bool> was_seen;
+  static std::atomic<bool> was_seen{false};
   for (const char* name : {"CUDA_FORCE_PTX_JIT", "CUDA_FORCE_JIT"}) {
     const char* const value = std::getenv(name);
     if (value != nullptr && std::string_view(value) != "0") was_seen = true;
