@@ -13,8 +13,8 @@ namespace {
 namespace lf = launchfit;
 
 lf::work work_from(const plan_options& options) {
-  lf::work work = options.strided ? lf::strided(options.items) : lf::cover(options.items);
-  work = work.shared(options.shared_bytes);
+  lf::work work = (options.strided ? lf::strided(options.items) : lf::cover(options.items))
+                      .shared(options.shared_bytes);
   if (options.block) work = work.block(*options.block);
   return options.wide_index ? work.wide_index() : work;
 }

@@ -48,7 +48,6 @@ struct tally {
   finding worst;
   bool some_fit = false;
   bool varies = false;
-  bool has_shared = false;
   ends open;
 };
 
@@ -64,7 +63,8 @@ finding concluded(const tally& cases, const sites::caveats& noticed) {
     } else if (cases.some_fit) {
       item.cause += " The size is chosen at run time, and smaller ones fit.";
     }
-  } else if (!noticed.doubted_default.empty() && (!takes_any_block(item) || cases.has_shared)) {
+  } else if (!noticed.doubted_default.empty() &&
+             (!takes_any_block(item) || item.dynamic_shared_bytes > 0)) {
     leave_open(item, noticed.doubted_default + ".",
                "Give the build's -D and -I after --, or its compile_commands.json.");
   } else if (cases.open.is_other_open) {
@@ -146,7 +146,6 @@ finding site_judge::of_instantiation(const std::string& symbol, const sites::wri
     cases.open.is_other_open = cases.open.is_other_open || bounds.is_other_open;
   }
   cases.worst = worst_of(by_case);
-  cases.has_shared = cases.worst.dynamic_shared_bytes > 0;
   finding item = concluded(cases, values.noticed());
   if (!work.opts_in() && !has_opt_in_) check_opt_in(gpu, item);
   if (work.grid().syntax != nullptr) check_grid(values.value_of(work.grid()), item);
