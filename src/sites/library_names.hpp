@@ -6,17 +6,21 @@
 
 namespace cli::sites {
 
-/// Such a header sets none of a project's macros, and its kernels are not the project's.
+/// Such a header sets none of a project's macros, and its kernels are not the project's. The
+/// names are spelled out, since projects have their own cuda_utils.h and math_helpers.h.
 inline bool is_library_header(const std::string& name) {
   return matches_any(
       name,
-      {"+([a-z_])",
-       "@(launchfit|ATen|c10|THC|TH|torch|caffe2|pybind11|cuda|cub|thrust|cutlass|cute)/*",
+      {"?(cuda/)+([a-z_])",
+       "@(launchfit|ATen|c10|THC|TH|torch|caffe2|pybind11|cuda/std|cub|thrust|cutlass|cute)/*",
        "@(cooperative_groups|crt|nvtx3|hip|sys|linux|bits)/*",
        "@(boost|Eigen|opencv2|GL|glm|gtest|tensorflow)/*",
-       "cu@(da|blas|dnn|fft|rand|sparse|solver|Complex|pti)*.h", "@(device|driver|vector|math)_*.h",
+       "cuda?(_@(runtime?(_api)|fp+([0-9])|bf16|profiler_api|pipeline|gl_interop)).h",
+       "cu@(blas?(Lt|Xt|_v2)|dnn|fft|rand?(_kernel)|sparse?(_v2)|solver@(Dn|Sp)|Complex).h",
+       "@(device_launch_parameters|math_constants|@(device|driver|vector)_@(types|functions)).h",
+       "std@(io|lib|int|def|arg|bool).h",
        "@(mma|cooperative_groups|nccl|npp*|nvToolsExt|nvml|nvrtc|omp|mpi|Python|builtin_types).h",
-       "@(std*|assert|ctype|errno|fcntl|float|inttypes|limits|malloc|math|memory|string|strings).h",
+       "@(assert|ctype|errno|fcntl|float|inttypes|limits|malloc|math|memory|string|strings).h",
        "@(time|unistd|pthread|signal|dlfcn|dirent|getopt|windows|*intrin|arm_neon).h"});
 }
 

@@ -61,6 +61,16 @@ TEST_CASE("callees, macros, classes and constants count as the kernel's own sour
   }
 }
 
+TEST_CASE("a project's header counts, though its name is like one of CUDA's") {
+  for (const std::string name : {"cuda_utils.h", "math_helpers.h", "cuda/lanes.h"}) {
+    const project sources;
+    sources.write(name, "__device__ int lane() {\n" + under_an_if("return threadIdx.x;") + "}\n");
+    sources.write("kernels.cuh", "#include \"" + name + "\"\n" + fill_with("out[i] = lane();"));
+    sources.write("a.cu", "#include \"kernels.cuh\"\n" + std::string(launch));
+    CHECK(sources.migrate({"--json"}).json()["sites"].at(0)["action"] == "exact");
+  }
+}
+
 TEST_CASE("a type that an #if chooses may choose other code of a template") {
   const project sources;
   sources.write("kernels.cuh",
