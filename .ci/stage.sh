@@ -32,14 +32,23 @@ copy_of_checkout() {
   echo "$1"
 }
 
-# As `provide`. The package manager serves one stage at a time.
+# need TOOL...: as `provide`. need_packages PACKAGE...: Debian's. apt serves one stage at a time.
 need() (
   exec 9>"$main_build/ci/packages.lock"
   flock 9
   provide "$@"
 )
+need_packages() (
+  exec 9>"$main_build/ci/packages.lock"
+  flock 9
+  dpkg --status "$@" >/dev/null 2>&1 || { can_install && as_root apt-get -qq -y install "$@" >/dev/null; }
+)
 
-need_libraries() { need compiler make cmake ccache Catch2 benchmark "${command_libraries[@]}" PNG JPEG; }
+# The main build takes the system's libraries. The boards' stand-ins have none, and so fetch them.
+need_libraries() {
+  need compiler make cmake ccache
+  need_packages catch2 nlohmann-json3-dev zlib1g-dev lib{benchmark,cli11,zip,csv,lz4,zstd,png,jpeg}-dev
+}
 
 use_linters() { PATH=$(python_environment linters python3)/bin:$PATH; }
 
@@ -51,8 +60,8 @@ in_main_build() (
   export LAUNCHFIT_BUILD_DIR=$main_build
   # shellcheck source=scripts/common.sh
   source "$root/scripts/common.sh"
-  quietly need "${parser_libraries[@]}" nvdisasm-12 nvdisasm-13
-  quietly run_cmake "$root" "$main_build" -DLAUNCHFIT_WARNINGS_AS_ERRORS=ON -DLAUNCHFIT_REQUIRE_SANITIZERS=ON
+  quietly need nvdisasm-12 nvdisasm-13
+  quietly configure -DLAUNCHFIT_{WARNINGS_AS_ERRORS,REQUIRE_SANITIZERS,BUILD_{CLI,EXAMPLES,TESTS,BENCHMARKS}}=ON
   build_has_cuda || fail "CI needs the CUDA toolkit."
   "$@"
 )

@@ -40,9 +40,7 @@ debian_apt() (
   mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | head -n 1)
   [ -n "$mirror" ] || fail "This check needs Debian's apt sources. Run apt-get update."
   mkdir -p "$1/apt/lists/partial" && cd "$1"
-  for kind in deb deb-src; do
-    echo "$kind [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $2 main non-free"
-  done >apt/sources.list
+  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $2 main non-free" >apt/sources.list
   apart=(-qq -oDir::Etc::SourceList="$PWD/apt/sources.list" -oDir::Etc::SourceParts=-
     -oDir::State::Lists="$PWD/apt/lists" -oDir::State::Status=/dev/null -oDir::Cache="$PWD/apt"
     -oAPT::Sandbox::User="$(id -un)")
@@ -134,28 +132,3 @@ old_pytorch() {
   esac
   python_environment "torch-$1" "$python/bin/python"
 }
-
-# Debian's sources of the libraries in scripts/downloads.txt, and CMake's own binaries from its wheel.
-install_archives() (
-  debian_apt "$1" bookworm source --download-only catch2 benchmark cli11 nlohmann-json3 libcsv lz4 libzstd
-  debian_apt "$1" trixie source --download-only zlib libzip
-  cd "$1"
-  rm -f ./*.asc
-  mv catch2_*.orig.tar.gz Catch2.tar.gz
-  mv benchmark_*.orig.tar.gz benchmark.tar.gz
-  mv cli11_*.orig.tar.xz CLI11.tar.xz
-  mv nlohmann-json3_*.orig.tar.gz nlohmann_json.tar.gz
-  # Debian leaves out a file for Windows that zlib's build names on every system.
-  mkdir -p zlib/win32 && touch zlib/win32/zlib1.rc
-  tar -xf zlib_*.orig.tar.* -C zlib --strip-components=1 && tar -czf ZLIB.tar.gz zlib
-  mv libzip_*.orig.tar.xz libzip.tar.xz
-  mv libcsv_*.orig.tar.* libcsv.tar.gz
-  mv lz4_*.orig.tar.gz liblz4.tar.gz
-  mv libzstd_*.orig.tar.xz libzstd.tar.xz
-  python3 -m pip install --quiet --target wheel "cmake==$2"
-  tar -C wheel/cmake -c data | gzip -1 >cmake.tar.gz
-  rm -r wheel zlib zlib_* && rm ./*.dsc ./*.debian.*
-)
-
-# The second argument makes a change to the list install them again.
-source_archives() { toolchain sources install_archives 3.31.10 "${command_libraries[*]}"; }

@@ -1,14 +1,13 @@
-launchfit_require(benchmark LAUNCHFIT_BUILD_BENCHMARKS)
-launchfit_require(nlohmann_json LAUNCHFIT_BUILD_BENCHMARKS)
+launchfit_use(benchmark json)
 find_package(Threads REQUIRED)
 
 launchfit_executable(launchfit_bench STANDARD 14
-  SOURCES main.cpp result_file.cpp suites.cpp gpu_timer.cu memory_floor.cu
-          gemm.cu gemm_error.cu gemm_mma.cu launch_cost.cu launch_cost_header_only.cu
-          mapped_memory.cu reductions.cu upsample.cu
-          policies/textbook_kernels.cu policies/vision_kernels.cu policies/row_kernels.cu
-          policies/held_out_kernels.cu policies/policies.cpp policies/sweep.cpp
-  LINK launchfit::kernels launchfit::compiled benchmark::benchmark nlohmann_json::nlohmann_json CUDA::cudart_static
+  SOURCES harness/main.cpp harness/result_file.cpp harness/suites.cpp harness/gpu_timer.cu harness/memory_floor.cu
+          suites/gemm.cu suites/gemm_error.cu suites/gemm_mma.cu suites/launch_cost.cu
+          suites/launch_cost_header_only.cu suites/mapped_memory.cu suites/reductions.cu suites/upsample.cu
+          suites/policies/textbook_kernels.cu suites/policies/vision_kernels.cu suites/policies/row_kernels.cu
+          suites/policies/held_out_kernels.cu suites/policies/policies.cpp suites/policies/sweep.cpp
+  LINK launchfit::kernels launchfit::compiled launchfit_benchmark launchfit_json CUDA::cudart_static
        Threads::Threads ${CMAKE_DL_LIBS})
 if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8)
   set_target_properties(launchfit_bench PROPERTIES CUDA_STANDARD 17)  # For CUB.
@@ -19,6 +18,5 @@ if(TARGET CUDA::cublas)
 endif()
 
 if(TARGET launchfit_cli)
-  launchfit_executable(launch_loop STANDARD 17 LINK ${CMAKE_DL_LIBS}
-                       SOURCES launch_loop.cpp ${PROJECT_SOURCE_DIR}/src/preload/driver.cpp)
+  launchfit_executable(launch_loop STANDARD 17 SOURCES suites/launch_loop.cpp LINK ${CMAKE_DL_LIBS})
 endif()

@@ -1,85 +1,129 @@
-# Finds the libraries in dependencies.txt, in the versions that it asks for.
+# The libraries that launchfit's programs use. The headers need none of them.
+#
+# Each has a file in libraries/, which defines its target. It takes the system's copy if that is new
+# enough, and otherwise builds one from an archive with a pinned hash.
 
-set(launchfit_dependency_table ${CMAKE_CURRENT_LIST_DIR}/dependencies.txt)
+include(FetchContent)
 
-# Some distributions ship CLI11's header without its CMake package.
-macro(launchfit_find_cli11)
-  find_path(CLI11_INCLUDE_DIR CLI/Version.hpp)
-  set(CLI11_FOUND FALSE)
-  if(EXISTS "${CLI11_INCLUDE_DIR}/CLI/Version.hpp")
-    set(CLI11_FOUND TRUE)
-    file(STRINGS ${CLI11_INCLUDE_DIR}/CLI/Version.hpp CLI11_VERSION REGEX "define CLI11_VERSION ")
-    string(REGEX MATCH "[0-9]+\\.[0-9.]+" CLI11_VERSION "${CLI11_VERSION}")
+option(LAUNCHFIT_OFFLINE "Download nothing: use only the system's libraries and LAUNCHFIT_ARCHIVES"
+       ${FETCHCONTENT_FULLY_DISCONNECTED})
+set(LAUNCHFIT_ARCHIVES ${PROJECT_BINARY_DIR}/dependencies/archives CACHE PATH
+    "Where the archives of libraries are looked for, and downloaded to")
+set(launchfit_libraries ${CMAKE_CURRENT_LIST_DIR}/libraries)
+
+# launchfit_use(library...) defines their targets for the whole build, or says why it cannot.
+function(launchfit_use)
+  foreach(library IN LISTS ARGN)
+    if(NOT TARGET launchfit_${library})
+      add_library(launchfit_${library} INTERFACE)
+      include(${launchfit_libraries}/${library}.cmake)
+    endif()
+  endforeach()
+endfunction()
+
+# The same for a library that a program can do without. Sets <library>_FOUND.
+function(launchfit_use_if_possible)
+  set(is_optional TRUE)
+  launchfit_use(${ARGN})
+  foreach(library IN LISTS ARGN)
+    get_target_property(is_missing launchfit_${library} LAUNCHFIT_IS_MISSING)
+    string(COMPARE NOTEQUAL "${is_missing}" TRUE is_found)
+    set(${library}_FOUND ${is_found} PARENT_SCOPE)
+  endforeach()
+endfunction()
+
+# The rest is for the files in libraries/, in which ${library} is the file's name.
+
+function(launchfit_download archive sha256)
+  foreach(address IN LISTS ARGN)
+    if(EXISTS "${archive}" OR LAUNCHFIT_OFFLINE)
+      break()
+    endif()
+    message(STATUS "launchfit: downloading ${address}")
+    file(DOWNLOAD ${address} "${archive}.part" TLS_VERIFY ON INACTIVITY_TIMEOUT 30 STATUS status)
+    if(status MATCHES "^0;")
+      file(RENAME "${archive}.part" "${archive}")
+    endif()
+    file(REMOVE "${archive}.part")
+  endforeach()
+  if(EXISTS "${archive}")
+    file(SHA256 "${archive}" actual)
+    if(NOT actual STREQUAL sha256)
+      file(RENAME "${archive}" "${archive}.rejected")
+      message(FATAL_ERROR "${archive} does not have the SHA-256 ${sha256}, and was renamed to end in .rejected.")
+    endif()
   endif()
-endmacro()
+endfunction()
 
-# For lib<name>, with <name>.h. libcsv has no CMake package, and Debian's for libzip is broken unless
-# its tools are installed too.
-macro(launchfit_find_c_library package)
-  string(SUBSTRING ${package} 3 -1 short_name)
-  find_path(${package}_INCLUDE_DIR ${short_name}.h)
-  find_library(${package}_LIBRARY ${short_name})
-  set(${package}_FOUND FALSE)
-  if(${package}_INCLUDE_DIR AND ${package}_LIBRARY)
-    set(${package}_FOUND TRUE)
+# launchfit_fetch(WANTED words SHA256 hash {DEBIAN path | URL address})
+# Sets `source` to the unpacked archive. If an optional one cannot be had, it leaves it empty.
+function(launchfit_fetch)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "WANTED;SHA256;DEBIAN;URL" "")
+  if(arg_DEBIAN)
+    # A release's files move to the second when its support ends.
+    set(arg_URL https://deb.debian.org/debian/pool/main/${arg_DEBIAN}
+                https://archive.debian.org/debian/pool/main/${arg_DEBIAN})
   endif()
-endmacro()
+  list(GET arg_URL 0 address)
+  get_filename_component(name ${address} NAME)
+  set(archive "${LAUNCHFIT_ARCHIVES}/${name}")
+  launchfit_download("${archive}" ${arg_SHA256} ${arg_URL})
 
-# The header has no version, but it names the newest grammars that it reads. 15 came with 0.25.
-macro(launchfit_find_tree_sitter)
-  find_path(libtree-sitter_INCLUDE_DIR tree_sitter/api.h)
-  find_library(libtree-sitter_LIBRARY tree-sitter)
-  set(libtree-sitter_FOUND FALSE)
-  if(libtree-sitter_INCLUDE_DIR AND libtree-sitter_LIBRARY)
-    file(STRINGS ${libtree-sitter_INCLUDE_DIR}/tree_sitter/api.h libtree-sitter_FOUND
-         REGEX "define TREE_SITTER_LANGUAGE_VERSION (1[5-9]|[2-9][0-9])")
+  set(source "" PARENT_SCOPE)
+  if(EXISTS "${archive}")
+    message(STATUS "launchfit: building ${library} from ${name}")
+    set(FETCHCONTENT_FULLY_DISCONNECTED OFF)  # Or it would not even unpack.
+    FetchContent_Declare(launchfit_${library} URL "${archive}" URL_HASH SHA256=${arg_SHA256}
+                         SOURCE_SUBDIR only-unpacked)
+    FetchContent_MakeAvailable(launchfit_${library})
+    FetchContent_GetProperties(launchfit_${library} SOURCE_DIR unpacked)
+    set(source "${unpacked}" PARENT_SCOPE)
+    return()
   endif()
-  if(NOT libtree-sitter_FOUND)
-    unset(libtree-sitter_INCLUDE_DIR CACHE)
-    unset(libtree-sitter_LIBRARY CACHE)
+  set(problem "Could not get ${arg_WANTED}. Install it, or save\n  ${address}\nas\n  ${archive}")
+  if(NOT is_optional)
+    message(FATAL_ERROR "${problem}")
   endif()
-endmacro()
+  message(STATUS "launchfit: going on without ${library}. ${problem}")
+  set_target_properties(launchfit_${library} PROPERTIES LAUNCHFIT_IS_MISSING TRUE)
+endfunction()
 
-# Sets <package>_PROBLEM to a sentence that says what is wrong, or to nothing.
-macro(launchfit_find package)
-  file(STRINGS ${launchfit_dependency_table} row REGEX "^${package} ")
-  separate_arguments(row UNIX_COMMAND "${row}")
-  list(GET row 1 least_version)
-  list(GET row 2 ${package}_DEBIAN_NAME)
-
-  if(${package} STREQUAL "CLI11")
-    launchfit_find_cli11()
-  elseif(${package} STREQUAL "libtree-sitter")
-    launchfit_find_tree_sitter()
-  elseif(${package} STREQUAL "libtree-sitter-cuda")
-    find_library(${package}_LIBRARY tree-sitter-cuda)
-    set(${package}_FOUND ${${package}_LIBRARY})
-  elseif(${package} MATCHES "^lib")
-    launchfit_find_c_library(${package})
-  elseif(${package} MATCHES "^(PNG|JPEG|ZLIB)$")
-    find_package(${package} ${least_version} QUIET)
-  else()
-    # With no version, since Catch2 3 does not offer itself to those who ask for 2.13.
-    find_package(${package} QUIET)
+# launchfit_find_c_library(header name) sets `is_installed`. It serves where a distribution's CMake
+# package is missing or, as Debian's for libzip is, broken.
+function(launchfit_find_c_library header name)
+  find_path(${library}_INCLUDE_DIR ${header})
+  find_library(${library}_LIBRARY ${name})
+  set(is_installed FALSE PARENT_SCOPE)
+  if(${library}_INCLUDE_DIR AND ${library}_LIBRARY)
+    target_include_directories(launchfit_${library} SYSTEM INTERFACE ${${library}_INCLUDE_DIR})
+    target_link_libraries(launchfit_${library} INTERFACE ${${library}_LIBRARY})
+    set(is_installed TRUE PARENT_SCOPE)
   endif()
+endfunction()
 
-  set(${package}_PROBLEM "")
-  if(NOT ${package}_FOUND)
-    set(${package}_PROBLEM "${package} was not found.")
-  elseif(${package}_VERSION AND ${package}_VERSION VERSION_LESS least_version)
-    set(${package}_PROBLEM "${package} is ${${package}_VERSION}, and must be ${least_version} or later.")
-    # So that the next run can find a newer one.
-    unset(${package}_DIR CACHE)
-    unset(${package}_INCLUDE_DIR CACHE)
-  endif()
-endmacro()
+# launchfit_build_c_library(INCLUDE folder... SOURCES pattern...), within `source`. The archive's
+# own build would bring programs, tests and install rules. The target is <library>_built.
+function(launchfit_build_c_library)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "" "INCLUDE;SOURCES")
+  list(TRANSFORM arg_INCLUDE PREPEND "${source}/")
+  list(TRANSFORM arg_SOURCES PREPEND "${source}/")
+  file(GLOB files ${arg_SOURCES})
+  add_library(${library}_built STATIC EXCLUDE_FROM_ALL ${files})
+  target_include_directories(${library}_built SYSTEM PUBLIC ${arg_INCLUDE})
+  set_target_properties(${library}_built PROPERTIES C_STANDARD 11 POSITION_INDEPENDENT_CODE ON)
+  target_link_libraries(launchfit_${library} INTERFACE ${library}_built)
+endfunction()
 
-# Like find_package(... REQUIRED), with an error that says what to do.
-macro(launchfit_require package option)
-  launchfit_find(${package})
-  if(${package}_PROBLEM)
-    message(FATAL_ERROR "${${package}_PROBLEM}\n"
-                        "Run scripts/test, which gets it: as ${${package}_DEBIAN_NAME} if that will do, "
-                        "and otherwise as a download. Or configure with -D${option}=OFF.")
-  endif()
-endmacro()
+# launchfit_build_project(target option=value...) runs the CMakeLists.txt in `source`.
+function(launchfit_build_project target)
+  set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)  # So that a variable sets an option.
+  set(CMAKE_POLICY_VERSION_MINIMUM 3.5)
+  foreach(setting IN LISTS ARGN ITEMS BUILD_SHARED_LIBS=OFF)
+    string(REPLACE = ";" setting ${setting})
+    set(${setting})
+  endforeach()
+  add_subdirectory("${source}" "${source}-build" EXCLUDE_FROM_ALL)
+  target_link_libraries(launchfit_${library} INTERFACE ${target})
+  target_include_directories(launchfit_${library} SYSTEM INTERFACE
+                             $<TARGET_PROPERTY:${target},INTERFACE_INCLUDE_DIRECTORIES>)
+endfunction()

@@ -49,3 +49,14 @@ function(launchfit_executable name)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
   launchfit_configure(${name} ${arg_STANDARD})
 endfunction()
+
+# launchfit_add_folder(target folder) adds the folder's C++ files. Most of a file's compile time goes
+# on templates that its neighbours use too, so they are compiled together, but for any with flags of
+# its own.
+function(launchfit_add_folder target folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  get_filename_component(name ${folder} NAME)
+  target_sources(${target} PRIVATE ${sources})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${name})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${LAUNCHFIT_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+endfunction()

@@ -19,18 +19,23 @@ job_count() {
   echo "${CMAKE_BUILD_PARALLEL_LEVEL:-$((by_memory < 1 ? 1 : by_memory < $(nproc) ? by_memory : $(nproc)))}"
 }
 
-# run_cmake SOURCE BUILD CMAKE_OPTION...: a new build gets ninja and ccache, where they are present.
-run_cmake() (
+# configure CMAKE_OPTION...: a new build gets ninja and ccache, where they are present.
+configure() (
   if has_command ninja; then export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}; fi
   if has_command ccache; then
-    export CMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER-ccache}
-    export CMAKE_CUDA_COMPILER_LAUNCHER=${CMAKE_CUDA_COMPILER_LAUNCHER-ccache}
+    for launcher in CMAKE_{C,CXX,CUDA}_COMPILER_LAUNCHER; do export "$launcher=${!launcher-ccache}"; done
   fi
-  cmake -S "$1" -B "$2" "${@:3}"
+  cmake -S "$root" -B "$build" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "$@"
 )
 
-# configure CMAKE_OPTION...
-configure() { run_cmake "$root" "$build" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "$@"; }
+# configure_parts PART...: turns those on. A new build has the others off, so that no script stops
+# for the lack of a library that only another one uses.
+configure_parts() {
+  local options=()
+  [ -e "$build/CMakeCache.txt" ] || options=(-DLAUNCHFIT_BUILD_{CLI,EXAMPLES,TESTS,BENCHMARKS}=OFF)
+  for part in "$@"; do options+=("-DLAUNCHFIT_BUILD_$part=ON"); done
+  configure "${options[@]}"
+}
 
 # compile [--target NAME...]
 compile() { cmake --build "$build" --parallel "$(job_count)" "$@"; }

@@ -1,5 +1,5 @@
 #include <iostream>
 
-#include "src/command.hpp"
+#include "src/cli/command_line.hpp"
 
-int main(int argc, char** argv) { return cli::run(argc, argv, std::cout, std::cerr); }
+int main(int argc, char** argv) { return cli::run_command_line(argc, argv, std::cout, std::cerr); }

@@ -8,7 +8,7 @@ namespace support {
 /// A few of the GPU's SMs, and a stream that has only those.
 class green_context {
  public:
-  explicit green_context(unsigned least_sms) {
+  explicit green_context(unsigned min_sms) {
     check(cudaFree(nullptr));
     CUdevResource all{};
     CUdevResource part{};
@@ -16,9 +16,9 @@ class green_context {
     CUdevResourceDesc description = nullptr;
     // Hopper keeps SMs in eights for its clusters' sake, unless told otherwise.
     const unsigned flags =
-        least_sms % 8 == 0 ? 0U : unsigned{CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING};
+        min_sms % 8 == 0 ? 0U : unsigned{CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING};
     DRIVER(cuDeviceGetDevResource, 0, &all, CU_DEV_RESOURCE_TYPE_SM);
-    DRIVER(cuDevSmResourceSplitByCount, &part, &parts, &all, nullptr, flags, least_sms);
+    DRIVER(cuDevSmResourceSplitByCount, &part, &parts, &all, nullptr, flags, min_sms);
     DRIVER(cuDevResourceGenerateDesc, &description, &part, 1);
     DRIVER(cuGreenCtxCreate, &green_, description, 0, CU_GREEN_CTX_DEFAULT_STREAM);
     DRIVER(cuGreenCtxStreamCreate, &stream, green_, CU_STREAM_NON_BLOCKING, 0);

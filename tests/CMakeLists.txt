@@ -1,6 +1,7 @@
-launchfit_require(Catch2 LAUNCHFIT_BUILD_TESTS)
+launchfit_use(catch2)
 find_package(Threads REQUIRED)
-list(APPEND CMAKE_MODULE_PATH ${Catch2_DIR})
+get_target_property(catch_modules launchfit_catch2 LAUNCHFIT_MODULES)
+list(APPEND CMAKE_MODULE_PATH ${catch_modules})
 include(Catch)
 
 # Optimising Catch2's macros takes far longer than running them. Device code is optimised regardless.
@@ -10,13 +11,31 @@ foreach(type RELEASE RELWITHDEBINFO)
 endforeach()
 
 add_library(launchfit_test_main STATIC support/main.cpp)
-target_link_libraries(launchfit_test_main PUBLIC Catch2::Catch2)
+target_link_libraries(launchfit_test_main PUBLIC launchfit_catch2)
 launchfit_configure(launchfit_test_main 14)
 
 # By the exit status: CTest would let a matching line of output override a failure.
 set(skip_status 77)
 set(skip_when_told SKIP_RETURN_CODE ${skip_status})
 target_compile_definitions(launchfit_test_main PRIVATE SKIP_STATUS=${skip_status})
+
+# Replaces the *_test.cu in that list with one file that includes them. CMake does so only from 3.31.
+function(launchfit_join_cuda_tests group list)
+  set(tests ${${list}})
+  set(others ${${list}})
+  list(FILTER tests INCLUDE REGEX "_test\\.cu$")
+  list(FILTER others EXCLUDE REGEX "_test\\.cu$")
+  if(tests AND LAUNCHFIT_UNITY_BUILD)
+    list(TRANSFORM tests REPLACE ".+" "#include \"${CMAKE_CURRENT_SOURCE_DIR}/\\0\"\n")
+    string(JOIN "" includes ${tests})
+    set(tests ${CMAKE_CURRENT_BINARY_DIR}/Unity/${group}_tests.cu)
+    file(GENERATE OUTPUT ${tests} CONTENT "${includes}")
+  endif()
+  set(${list} ${tests} ${others} PARENT_SCOPE)
+  list(APPEND tests ${others})
+  list(FILTER tests INCLUDE REGEX "\\.cu$")
+  set_property(SOURCE ${tests} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()
 
 # launchfit_tests(group [STANDARD n] SOURCES ... LINK ...)
 # Builds <group>_tests, and gives each of its test cases a process of its own under CTest.
@@ -25,11 +44,22 @@ function(launchfit_tests group)
   if(NOT arg_STANDARD)
     set(arg_STANDARD 14)
   endif()
+  launchfit_join_cuda_tests(${group} arg_SOURCES)
   launchfit_executable(${group}_tests STANDARD ${arg_STANDARD} SOURCES ${arg_SOURCES}
                        LINK launchfit_test_main ${arg_LINK})
+  set_target_properties(${group}_tests PROPERTIES UNITY_BUILD ${LAUNCHFIT_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
   catch_discover_tests(${group}_tests TEST_PREFIX "${group}: "
                        PROPERTIES LABELS ${group} ${skip_when_told}
                                   ENVIRONMENT XDG_CACHE_HOME=${CMAKE_BINARY_DIR}/test-cache)
+endfunction()
+
+# launchfit_command_tests(group source...): for a folder of src/. The paths in TEST_DATA and
+# BUILT_DATA go on with the folder that holds the file.
+function(launchfit_command_tests group)
+  launchfit_tests(${group} STANDARD 17 SOURCES ${ARGN} LINK launchfit_command)
+  target_compile_definitions(${group}_tests PRIVATE TEST_DATA="${PROJECT_SOURCE_DIR}/tests"
+    BUILT_DATA="${PROJECT_BINARY_DIR}/tests" PROGRAMS="$<TARGET_FILE_DIR:launchfit_cli>")
+  add_dependencies(${group}_tests launchfit_cli)
 endfunction()
 
 # launchfit_fresh_test(group tag [VAR=value...])
@@ -69,13 +99,9 @@ endfunction()
 add_subdirectory(support)
 add_subdirectory(scripts)
 add_subdirectory(model)
+add_subdirectory(planner)
+add_subdirectory(tuning)
 add_subdirectory(bench)
-if(TARGET launchfit_command)
-  add_subdirectory(cli)
-  add_subdirectory(audit)
-  add_subdirectory(run)
-  add_subdirectory(sites)
-endif()
 if(TARGET launchfit_demo)
   add_subdirectory(demo)
   add_subdirectory(examples)
@@ -99,5 +125,8 @@ else()
                        LABELS "gpu;kernels" ${skip_when_told})
 endif()
 if(TARGET launchfit_command)
-  add_subdirectory(analysis) # After runtime, which finds out whether the sanitizers work.
+  # After runtime, which finds out whether the sanitizers work.
+  foreach(folder remedy devices code traces splitting sites fit audit migrate preload run cli)
+    add_subdirectory(${folder})
+  endforeach()
 endif()

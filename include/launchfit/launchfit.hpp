@@ -10,3 +10,8 @@
 #include <launchfit/device/for_each.hpp>
 #include <launchfit/device/index.hpp>
 #endif
+
+#ifdef LAUNCHFIT_DEFINE_API
+#include <launchfit/runtime/submit.hpp>
+#include <launchfit/tuning/learning.hpp>
+#endif

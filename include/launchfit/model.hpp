@@ -5,3 +5,9 @@
 #include <launchfit/model/occupancy.hpp>
 #include <launchfit/model/plan.hpp>
 #include <launchfit/model/profiles.hpp>
+
+#ifdef LAUNCHFIT_DEFINE_API
+#include <launchfit/planner/explain.hpp>
+#include <launchfit/planner/plan.hpp>
+#include <launchfit/planner/profiles.hpp>
+#endif

@@ -9,7 +9,7 @@ LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
 
 template <class T>
-constexpr int most_loose_elements = 2 * pack_width<T> - 2;
+constexpr int max_loose_elements = 2 * pack_width<T> - 2;
 
 template <class T>
 struct run_parts {

@@ -8,7 +8,7 @@ namespace detail {
 namespace {
 
 /// More elements than any memory holds, and few enough that no offset overflows.
-constexpr std::int64_t most_elements = std::int64_t{1} << 48;
+constexpr std::int64_t max_elements = std::int64_t{1} << 48;
 
 status refuse(std::initializer_list<text_piece> why) {
   return {reason::invalid_argument, "gemm: " + text(why) + "."};
@@ -25,7 +25,7 @@ status check_matrices(const char* name, const matrices<const void>& all, stored_
   const std::int64_t span =
       saturating_add(saturating_multiply(all.ld, larger<std::int64_t>(size.columns, 1)),
                      saturating_multiply(all.stride, larger<std::int64_t>(batch - 1, 0)));
-  if (span > most_elements) {
+  if (span > max_elements) {
     return refuse({"with ld", name, " ", all.ld, " and stride_", name, " ", all.stride, ", ", name,
                    " spans more than 2^48 elements"});
   }
@@ -51,7 +51,7 @@ status check_gemm_shape(const gemm_shape& shape) {
   }
   for (const auto& size : {std::make_pair("m", shape.m), std::make_pair("n", shape.n),
                            std::make_pair("k", shape.k), std::make_pair("batch", shape.batch)}) {
-    if (size.second < 0 || size.second > most_elements)
+    if (size.second < 0 || size.second > max_elements)
       return refuse({size.first, " is ", size.second, ", and must be 0 to 2^48"});
   }
   return {};

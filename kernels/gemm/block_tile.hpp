@@ -36,7 +36,7 @@ struct block_tile {
   static_assert(Depth % Slices == 0, "slices must cover a stage");
   static_assert(is_power_of_two(Rows) && is_power_of_two(Columns) && is_power_of_two(Depth),
                 "every size must be a power of two");
-  static_assert(threads <= most_threads_per_block, "a block has at most 1024 threads");
+  static_assert(threads <= max_threads_per_block, "a block has at most 1024 threads");
 
   __device__ static int place_in_slice() {
     return static_cast<int>(threadIdx.x / warp_size % warps_per_slice);

@@ -28,7 +28,7 @@ struct operand : matrices<const T> {
   }
 };
 
-constexpr int least_split_depth = 64;
+constexpr int min_split_depth = 64;
 
 template <class T>
 struct gemm_job {
@@ -103,7 +103,7 @@ std::int64_t useful_workspace(const gemm_shape& shape, int sm_count) {
   const std::int64_t per_split = saturating_multiply(
       larger(padded(shape.m, shape.n), shape.m < shape.n ? padded(shape.n, shape.m) : 0),
       shape.batch);
-  const auto splits = smaller<std::int64_t>(shape.k / least_split_depth, 6 * sm_count);
+  const auto splits = smaller<std::int64_t>(shape.k / min_split_depth, 6 * sm_count);
   return splits < 2 || per_split > most / 4 ? 0 : smaller(most, per_split * splits);
 }
 

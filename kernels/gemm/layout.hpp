@@ -60,7 +60,7 @@ gemm_layout whole_layout(const gemm_variant<T>& variant, const gemm_job<T>& job,
 template <class T>
 gemm_layout split_into(gemm_layout layout, const gemm_job<T>& job, std::int64_t splits) {
   const std::int64_t per_split = (layout.is_turned ? turned(job) : job).partials_per_split();
-  splits = smaller(smaller(splits, job.k / least_split_depth), job.room_for_partials / per_split);
+  splits = smaller(smaller(splits, job.k / min_split_depth), job.room_for_partials / per_split);
   if (splits <= 1) return layout;
   layout.split_depth =
       round_up<std::int64_t>(ceil_div(job.k, splits), larger(layout.tile.depth, 8));
@@ -113,7 +113,7 @@ gemm_layout best_layout(const gemm_variant<T>& variant, const gemm_job<T>& job, 
     // Where lines run along the rows, fewer than 4 groups would read too little of each.
     const operand<T>& tall = turns(variant, job) ? job.b : job.a;
     const auto patches = blocks_to_cover(tall.extent, rows_per_patch<T>(tall.k_contiguous));
-    last_groups = log2_of(ceil_power_of_two(patches, most_row_groups(tall.k_contiguous)));
+    last_groups = log2_of(ceil_power_of_two(patches, max_row_groups(tall.k_contiguous)));
     const bool is_skinny = smaller(job.a.extent, job.b.extent) <= 4 * variant.tile.columns;
     first_groups = !is_skinny ? last_groups : tall.k_contiguous ? 0 : smaller(2, last_groups);
   }

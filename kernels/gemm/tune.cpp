@@ -1,5 +1,5 @@
 #include <launchfit/kernels/tune_gemm.hpp>
-#include <launchfit/tuning/contest.hpp>
+#include <launchfit/tuning/offline_search.hpp>
 #include <random>
 
 #include "kernels/gemm/arguments.hpp"
@@ -62,27 +62,27 @@ result<tuning_result> race_variants(const gemm_job<T>& job, const tuning_options
 
   const bool is_split = job.room_for_partials > 0;
   tuning_record record{hash_of_gemm(job, is_split), key_of_gemm(job, *gpu, is_split), {}};
-  std::vector<contestant> field;
+  std::vector<search_candidate> field;
   for (const gemm_choice<T>& each : choices) {
     record.choice.variant = each.variant->label.number;
     field.push_back({record.choice.variant, each.plan, {record}});
   }
-  const auto run = [&](const contestant& next) {
+  const auto run = [&](const search_candidate& next) {
     return choices[static_cast<std::size_t>(&next - field.data())].submit(job, stream);
   };
-  return hold_contest(field, run, options, stream);
+  return run_search(field, run, options, stream);
 }
 
 }  // namespace
 
 template <class T>
-result<tuning_result> run_gemm_contest(const gemm_shape& shape, const tuning_options& options,
-                                       cudaStream_t stream) {
+result<tuning_result> search_gemm_variants(const gemm_shape& shape, const tuning_options& options,
+                                           cudaStream_t stream) {
   status outcome = check_gemm_shape(shape);
   if (!outcome.ok()) return outcome;
   if (is_empty(shape) || shape.k == 0)
     return status(reason::invalid_argument, "tune_gemm: m, n, k and batch must all be positive.");
-  outcome = prepare_contest(options, stream);
+  outcome = prepare_search(options, stream);
 
   sample_matrices<T> a(size_of_a(shape), shape.batch);
   sample_matrices<T> b(size_of_b(shape), shape.batch);
@@ -106,9 +106,9 @@ result<tuning_result> run_gemm_contest(const gemm_shape& shape, const tuning_opt
   return split.ok() ? whole : split;
 }
 
-#define LAUNCHFIT_INSTANTIATE(T)                                                               \
-  template result<tuning_result> run_gemm_contest<T>(const gemm_shape&, const tuning_options&, \
-                                                     cudaStream_t);
+#define LAUNCHFIT_INSTANTIATE(T)                                                                   \
+  template result<tuning_result> search_gemm_variants<T>(const gemm_shape&, const tuning_options&, \
+                                                         cudaStream_t);
 LAUNCHFIT_FOR_EACH_ELEMENT_TYPE(LAUNCHFIT_INSTANTIATE)
 #undef LAUNCHFIT_INSTANTIATE
 

@@ -1,7 +1,7 @@
 // What a product is filed under in a tuning file. Its choice is a variant's number.
 #pragma once
 
-#include <launchfit/tuning/lookup.hpp>
+#include <launchfit/runtime/tuning_lookup.hpp>
 
 #include "kernels/gemm/choose.hpp"
 

@@ -22,7 +22,7 @@ __host__ __device__ constexpr int depth_of_patch(bool along_k) {
 }
 
 /// Every warp must hold several lanes of a group, which bounds the sums that meet in shared memory.
-__host__ __device__ constexpr int most_row_groups(bool along_k) { return along_k ? 64 : 8; }
+__host__ __device__ constexpr int max_row_groups(bool along_k) { return along_k ? 64 : 8; }
 
 }  // namespace detail
 LAUNCHFIT_END_NAMESPACE

@@ -29,8 +29,8 @@ __device__ inline double exponential_for_sum(double x) { return exp(x); }
 /// Where a block's warps leave their parts.
 template <class Real>
 struct alignas(16) team_memory {
-  Real peaks[most_warps_per_block];
-  Real sums[most_warps_per_block];
+  Real peaks[max_warps_per_block];
+  Real sums[max_warps_per_block];
 };
 
 /// Every thread of the warp, or with `memory` of the block, must take part in `peak` and `sum`.

@@ -39,7 +39,7 @@ status launch_for_short_rows(const softmax_job<T>& job, cudaStream_t stream) {
 template <class T>
 status launch_by_lanes(softmax_job<T> job, cudaStream_t stream) {
   const std::int64_t chunks = chunks_per_row(job);
-  const int for_loose = rows_are_aligned(job) ? 1 : most_loose_elements<T>;
+  const int for_loose = rows_are_aligned(job) ? 1 : max_loose_elements<T>;
   const int for_cache_lines = sizeof(T) == 2 ? 8 : 16;
   const int lanes =
       larger(ceil_power_of_two(chunks, for_cache_lines),

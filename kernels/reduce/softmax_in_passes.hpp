@@ -118,9 +118,9 @@ class row_share {
 
 constexpr int chunks_in_flight = 4;
 
-/// Adds this thread's part of a run to `row`, and keeps the first `most_kept` chunks.
+/// Adds this thread's part of a run to `row`, and keeps the first `max_kept` chunks.
 template <class T>
-__device__ void first_pass(const softmax_run<T>& run, uint4* kept, int most_kept,
+__device__ void first_pass(const softmax_run<T>& run, uint4* kept, int max_kept,
                            normaliser<T>& row) {
   const auto own = static_cast<int>(threadIdx.x);
   const auto threads = static_cast<int>(blockDim.x);
@@ -132,7 +132,7 @@ __device__ void first_pass(const softmax_run<T>& run, uint4* kept, int most_kept
     for (int i = 0; i < chunks_in_flight; ++i) chunks[i] = run.load(first + i * threads);
 #pragma unroll
     for (int i = 0; i < chunks_in_flight; ++i) {
-      if (first + i * threads < most_kept) kept[first + i * threads] = chunks[i];
+      if (first + i * threads < max_kept) kept[first + i * threads] = chunks[i];
     }
     row.add(chunks);
   }
@@ -142,7 +142,7 @@ __device__ void first_pass(const softmax_run<T>& run, uint4* kept, int most_kept
 /// What was not kept goes first and backwards, since the L2 is likeliest to hold what was read
 /// last.
 template <class T>
-__device__ void second_pass(const softmax_run<T>& run, const uint4* kept, int most_kept,
+__device__ void second_pass(const softmax_run<T>& run, const uint4* kept, int max_kept,
                             const normaliser<T>& row) {
   const auto own = static_cast<int>(threadIdx.x);
   const auto threads = static_cast<int>(blockDim.x);
@@ -155,7 +155,7 @@ __device__ void second_pass(const softmax_run<T>& run, const uint4* kept, int mo
     run.store(chunk, wide.rounded());
   };
 
-  const int kept_chunks = min(most_kept, run.chunks());
+  const int kept_chunks = min(max_kept, run.chunks());
   const real_of<T> loose = run.load_loose(own);
 #pragma unroll 1
   for (int last = run.chunks() - threads + own; last >= kept_chunks;
@@ -175,7 +175,7 @@ __device__ void second_pass(const softmax_run<T>& run, const uint4* kept, int mo
 }
 
 template <class T>
-__global__ void __launch_bounds__(most_threads_per_block)
+__global__ void __launch_bounds__(max_threads_per_block)
     softmax_in_passes(const long_softmax_job<T> job) {
   auto* const memory = &shared_memory<team_memory<real_of<T>>>();
   auto* const kept = reinterpret_cast<uint4*>(memory + 1);

@@ -17,9 +17,9 @@ auto sum_variant(std::int64_t count) {
   return variant(sum_by_block<T, Threads>, strided(batches).block(Threads).wide_index());
 }
 
-/// The planned launch of at most `most_blocks` blocks. 128 threads fit any kernel on any GPU.
+/// The planned launch of at most `max_blocks` blocks. 128 threads fit any kernel on any GPU.
 template <class T>
-auto plan_sum(std::int64_t count, std::int64_t most_blocks) {
+auto plan_sum(std::int64_t count, std::int64_t max_blocks) {
   auto found = try_first_fit({sum_variant<T, 512>(count), sum_variant<T, 128>(count)});
   if (!found.ok()) return found;
   auto choice = *found;
@@ -28,8 +28,8 @@ auto plan_sum(std::int64_t count, std::int64_t most_blocks) {
   const std::int64_t per_block = choice.plan.block.x * std::int64_t{elements_per_batch<T>};
   const std::int64_t wanted = count <= 2 * per_block ? 1 : ceil_div(count, per_block);
   const auto wave =
-      smaller<std::int64_t>(most_blocks, choice.plan.blocks_per_sm * choice.plan.gpu.sm_count);
-  const auto waves = larger<std::int64_t>(1, smaller(wanted / 8, most_blocks) / wave);
+      smaller<std::int64_t>(max_blocks, choice.plan.blocks_per_sm * choice.plan.gpu.sm_count);
+  const auto waves = larger<std::int64_t>(1, smaller(wanted / 8, max_blocks) / wave);
   choice.plan.grid.x = static_cast<unsigned>(smaller(wanted, waves * wave));
   choice.plan = overlapped(choice.plan);
   return decltype(found)(choice);

@@ -25,7 +25,7 @@ std::string size_problem(const char* name, const nchw& size) {
   }
   const std::int64_t elements =
       saturating_multiply(saturating_multiply(size.n, size.c), saturating_multiply(size.h, size.w));
-  if (size.h > longest_side || size.w > longest_side || elements > (std::int64_t{1} << 48)) {
+  if (size.h > max_side || size.w > max_side || elements > (std::int64_t{1} << 48)) {
     return text({name, " is ", to_text(size), "; a side may be 2^30, and the whole 2^48 elements"});
   }
   return {};

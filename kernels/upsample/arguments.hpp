@@ -10,7 +10,7 @@ LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
 
 /// Coordinates are ints, with room to step past the end.
-constexpr std::int64_t longest_side = std::int64_t{1} << 30;
+constexpr std::int64_t max_side = std::int64_t{1} << 30;
 
 struct tensor_argument {
   template <class T>

@@ -41,7 +41,7 @@ chosen_launch backward_by_columns(const device_limits& gpu, const resampling<T>&
     return warp_per_strip(upsample_backward<T, Width, rows_at_once, column_window>, job);
   }
   constexpr int rows_per_warp = Width > 1 ? 2 : 8;
-  const int warps = smaller(2 * row_scale / rows_per_warp, most_warps_per_block);
+  const int warps = smaller(2 * row_scale / rows_per_warp, max_warps_per_block);
   const work what = blocks(strip_count(job))
                         .max_block(warps * warp_size)
                         .shared_per_thread(sizeof(pack<T, Width>));

@@ -55,7 +55,7 @@ template <class T>
 chosen_launch forward_by_staging(const device_limits& gpu, const resampling<T>& whole) {
   const nchw& size = whole.target.size;
   const auto length = static_cast<int>(size.w * inner_channels(whole));
-  const int planes = longest_staged_row / length;
+  const int planes = max_staged_row / length;
   // At most 8 KB for each warp, on any GPU.
   const std::int64_t tiles = tiles_of(whole, planes * length);
   constexpr int tallest = 64 / sizeof(T);
@@ -105,7 +105,7 @@ chosen_launch choose_forward(const device_limits& gpu, const resampling<T>& whol
 
   const std::int64_t row_length = whole.target.size.w * channels;
   if (rows_are_runs(whole.target, channels)) {
-    if (row_length > longest_staged_row) {
+    if (row_length > max_staged_row) {
       const int for_large_scales = is_16_bit ? 48 : 6;
       return forward_with_shifts(gpu, whole,
                                  whole.rows.ratio <= 0.25F ? for_large_scales : rows * 3 / 2);

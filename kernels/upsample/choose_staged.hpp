@@ -45,7 +45,7 @@ double staged_yield(const resampling<T>& whole, int warps) {
 }
 
 /// Four warps stage 33 KB, which every GPU has room for.
-constexpr int most_staging_warps = 4;
+constexpr int max_staging_warps = 4;
 
 /// It needs a walk down that leaves fewer rows than it reads, rows enough to pay for the set-up,
 /// and windows that are not huge.
@@ -55,13 +55,13 @@ bool suits_staging(const resampling<T>& whole) {
   return whole.rows.outputs > whole.rows.inputs && row_scale < 16 &&
          whole.columns.outputs > whole.columns.inputs &&
          (row_scale >= 4 || whole.rows.inputs >= 2 * staged_rows) &&
-         staged_yield(whole, most_staging_warps) >= 0.5;
+         staged_yield(whole, max_staging_warps) >= 0.5;
 }
 
 template <class T>
 chosen_launch backward_by_staging(const resampling<T>& whole) {
   int warps = 2;
-  while (warps < most_staging_warps && staged_yield(whole, warps) < 0.9) warps *= 2;
+  while (warps < max_staging_warps && staged_yield(whole, warps) < 0.9) warps *= 2;
 
   const nchw& size = whole.target.size;
   const std::int64_t channels = inner_channels(whole);

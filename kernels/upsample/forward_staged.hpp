@@ -11,7 +11,7 @@ LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
 
 constexpr int staged_packs = 4;
-constexpr int longest_staged_row = staged_packs * warp_size;
+constexpr int max_staged_row = staged_packs * warp_size;
 
 /// A tile is `planes_per_tile` whole rows of the line.
 template <class T>

@@ -6,7 +6,7 @@
 #include "src/io/json.hpp"
 #include "src/io/text_stream.hpp"
 
-namespace cli {
+namespace cli::audit {
 namespace {
 
 constexpr int device_depth = 2;
@@ -59,12 +59,12 @@ void baseline::mark_known(device_findings& gpu) const {
   std::multiset<std::string> unused = found->second;
   for (finding& item : gpu.findings) {
     // Someone can read a site whose size is known only at run time, but not code that is missing.
-    const bool is_unread = item.result == outcome::unknown && !(item.in_source && item.build);
-    if (item.result == outcome::fits || is_unread) continue;
-    const auto key = unused.find(key_of(finding_to_json(item, false)));
-    item.is_known = key != unused.end();
-    if (item.is_known) unused.erase(key);
+    const bool is_unread = item.fit.result == outcome::unknown && !(item.in_source && item.build);
+    if (item.fit.result == outcome::fits || is_unread) continue;
+    const auto key = unused.find(key_of(finding_to_json(item)));
+    item.is_in_baseline = key != unused.end();
+    if (item.is_in_baseline) unused.erase(key);
   }
 }
 
-}  // namespace cli
+}  // namespace cli::audit

@@ -5,9 +5,9 @@
 #include <set>
 #include <string>
 
-#include "src/audit/judge.hpp"
+#include "src/audit/findings.hpp"
 
-namespace cli {
+namespace cli::audit {
 
 class baseline {
  public:
@@ -20,4 +20,4 @@ class baseline {
   std::map<std::string, std::multiset<std::string>> keys_by_device_;
 };
 
-}  // namespace cli
+}  // namespace cli::audit

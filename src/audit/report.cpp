@@ -4,10 +4,12 @@
 #include <algorithm>
 #include <ostream>
 
-#include "src/command.hpp"
+#include "src/io/exit_status.hpp"
 #include "src/io/table.hpp"
+#include "src/wording/causes.hpp"
+#include "src/wording/splitting.hpp"
 
-namespace cli {
+namespace cli::audit {
 namespace {
 
 using launchfit::detail::counted;
@@ -15,7 +17,7 @@ using launchfit::detail::text;
 
 /// A trace is nearly always from another GPU, and its shapes are real, so its estimates count.
 bool is_judged(const finding& item, bool from_trace) {
-  return from_trace || item.result == outcome::fails || item.result == outcome::fits;
+  return from_trace || item.fit.result == outcome::fails || item.fit.result == outcome::fits;
 }
 
 /// If so, a kernel that was not cannot launch. If not, the files only stand in for the board's.
@@ -38,7 +40,7 @@ std::string summary(const device_findings& gpu, bool from_trace) {
   };
   if (!from_trace || has_some_built(gpu, true))
     add(gpu.count_without_code(), " with no code that it can load");
-  add(gpu.count_known(), " in the baseline");
+  add(gpu.count_in_baseline(), " in the baseline");
   add(static_cast<std::int64_t>(gpu.of_libraries.size()), " more of NVIDIA's libraries");
   add(gpu.excluded, " excluded");
   const bool any_judged =
@@ -51,13 +53,21 @@ std::string spills_cell(const kernel_build& build) {
   return build.stack_bytes ? text({"stack ", *build.stack_bytes}) : "?";
 }
 
+/// A traced launch's also says what made it, and how often.
+std::string label_of(const finding& item) {
+  if (item.traced == nullptr) return printable(item.name);
+  const traced_launch& launch = *item.traced;
+  const std::string& source = !launch.launched_by.empty() ? launch.launched_by
+                              : !launch.site.empty()      ? launch.site
+                                                          : launch.library;
+  return printable((source.empty() ? "" : "[" + source + "] ") + item.name) +
+         (launch.count > 1 ? text({" (", launch.count, " launches)"}) : "");
+}
+
 table_row row_for(const finding& item) {
-  const std::string result = text({words_for(item.result).cell, item.is_known ? " (known)" : ""});
-  const std::string& source = !item.launched_by.empty() ? item.launched_by
-                              : !item.site.empty()      ? item.site
-                                                        : item.library;
-  const std::string name = printable((source.empty() ? "" : "[" + source + "] ") + item.name) +
-                           (item.launches > 1 ? text({" (", item.launches, " launches)"}) : "");
+  const std::string result =
+      text({words_for(item.fit.result).cell, item.is_in_baseline ? " (known)" : ""});
+  const std::string name = label_of(item);
   if (!item.build) return {result, "-", "-", "-", "-", "-", "-", "-", name};
   const kernel_build& build = *item.build;
   const char* const unbounded =
@@ -66,10 +76,10 @@ table_row row_for(const finding& item) {
           text({build.target.sm == 0 ? "?" : build.target.name(),
                 build.origin == code_origin::relocatable ? " unlinked" : "",
                 build.origin == code_origin::compiled_ptx ? " from PTX" : ""}),
-          text({item.block}),
+          text({item.launch.block}),
           text({item.max_block}),
           text({build.resources.registers}),
-          text({build.resources.static_shared + item.dynamic_shared_bytes}),
+          text({build.resources.static_shared + item.launch.shared_bytes}),
           spills_cell(build),
           build.launch_bounds ? text({*build.launch_bounds}) : unbounded,
           name};
@@ -86,9 +96,10 @@ void print_findings(const device_findings& gpu, bool from_trace, std::ostream& o
   for (const finding& item : gpu.findings) {
     rows.push_back(row_for(item));
     if (!item.loads && some_built) rows.push_back({"    It has no code that this GPU can load."});
-    if (!item.cause.empty()) rows.push_back({text({"    Why: ", item.cause})});
-    if (item.splitting) rows.push_back({printable("    Split: " + describe(*item.splitting))});
-    if (!item.fix.empty()) rows.push_back({text({"    Fix: ", item.fix})});
+    const wording::explanation words = wording::of(item);
+    if (!words.why.empty()) rows.push_back({text({"    Why: ", words.why})});
+    if (item.splitting) rows.push_back({printable("    Split: " + wording::of(*item.splitting))});
+    if (!words.fix.empty()) rows.push_back({text({"    Fix: ", words.fix})});
   }
   if (!gpu.findings.empty()) print_table(rows, 2, out);
 }
@@ -102,7 +113,7 @@ void print_libraries(const device_findings& gpu, bool from_trace, std::ostream& 
   for (const finding& item : gpu.of_libraries) {
     if (from_trace) {
       rows.push_back(row_for(item));
-      rows.back()[0] = item.result < outcome::unknown ? "too large" : "small enough";
+      rows.back()[0] = item.fit.fails() ? "too large" : "small enough";
     } else {
       ++kernels_by_file[item.file];
     }
@@ -114,29 +125,28 @@ void print_libraries(const device_findings& gpu, bool from_trace, std::ostream& 
 
 }  // namespace
 
-int audit_report::exit_code() const {
+int report::exit_code() const {
   bool all_judged = unjudged.empty();
   for (const device_findings& gpu : devices) {
     const bool some_built = has_some_built(gpu, from_trace);
     all_judged = all_judged && !gpu.findings.empty();
     for (const finding& item : gpu.findings) {
-      if (item.is_known) continue;
+      if (item.is_in_baseline) continue;
       const bool judged = is_judged(item, from_trace);
-      if ((judged && item.result < outcome::unknown) || (some_built && !item.loads))
-        return exit_does_not_fit;
+      if ((judged && item.fit.fails()) || (some_built && !item.loads)) return exit_does_not_fit;
       all_judged = all_judged && judged;
     }
   }
   return all_judged ? exit_fits : exit_bad_usage;
 }
 
-void audit_report::print_notes(std::ostream& out) const {
+void report::print_notes(std::ostream& out) const {
   for (const std::string& note : notes) out << "Note: " << printable(note) << '\n';
   for (const auto& [where, why] : unjudged)
     out << "Not judged: " << printable(where) << ": " << printable(why) << ".\n";
 }
 
-void audit_report::print(std::ostream& out) const {
+void report::print(std::ostream& out) const {
   for (const device_findings& gpu : devices) {
     out << printable(launchfit::detail::describe(gpu.device.limits))
         << ", modelled, not measured\n";
@@ -149,4 +159,4 @@ void audit_report::print(std::ostream& out) const {
   for (const device_findings& gpu : devices) out << printable(summary(gpu, from_trace)) << '\n';
 }
 
-}  // namespace cli
+}  // namespace cli::audit

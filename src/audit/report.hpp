@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "src/audit/judge.hpp"
+#include "src/audit/findings.hpp"
 #include "src/io/json.hpp"
 
-namespace cli {
+namespace cli::audit {
 
 struct outcome_words {
   outcome result;
@@ -29,9 +29,9 @@ inline const outcome_words& words_for(outcome result) {
   return outcomes[static_cast<std::size_t>(result)];
 }
 
-json finding_to_json(const finding& item, bool from_trace);
+json finding_to_json(const finding& item);
 
-struct audit_report {
+struct report {
   std::vector<device_findings> devices;
   std::vector<std::string> notes;
   bool from_trace = false;
@@ -46,4 +46,4 @@ struct audit_report {
   void print_notes(std::ostream& out) const;
 };
 
-}  // namespace cli
+}  // namespace cli::audit

@@ -2,10 +2,12 @@
 #include <ostream>
 
 #include "src/audit/report.hpp"
-#include "src/device_file.hpp"
+#include "src/devices/device_file.hpp"
 #include "src/io/json_writer.hpp"
+#include "src/wording/causes.hpp"
+#include "src/wording/splitting.hpp"
 
-namespace cli {
+namespace cli::audit {
 namespace {
 
 template <class T>
@@ -13,11 +15,11 @@ json or_null(const std::optional<T>& value) {
   return value ? json(*value) : json();
 }
 
-json summary_of(const device_findings& gpu) {
+json counts_of(const device_findings& gpu) {
   json counts;
   for (const outcome_words& each : outcomes) counts[each.key] = gpu.count(each.result);
   counts["without_code"] = gpu.count_without_code();
-  counts["in_baseline"] = gpu.count_known();
+  counts["in_baseline"] = gpu.count_in_baseline();
   counts["excluded"] = gpu.excluded;
   counts["library_kernels"] = gpu.of_libraries.size();
   return counts;
@@ -25,14 +27,13 @@ json summary_of(const device_findings& gpu) {
 
 }  // namespace
 
-json finding_to_json(const finding& item, bool from_trace) {
-  json entry{
-      {"name", item.name},
-      {"symbol", item.symbol},
-      {"file", item.file.empty() ? json() : json(item.file)},
-      {"result", words_for(item.result).key},
-      {"estimate", item.result == outcome::likely_fails || item.result == outcome::likely_fits},
-      {"has_code", item.loads}};
+json finding_to_json(const finding& item) {
+  json entry{{"name", item.name},
+             {"symbol", item.symbol},
+             {"file", item.file.empty() ? json() : json(item.file)},
+             {"result", words_for(item.fit.result).key},
+             {"estimate", item.fit.is_estimate()},
+             {"has_code", item.loads}};
   if (item.build) {
     const kernel_build& build = *item.build;
     entry["architecture"] = build.target.sm == 0 ? json() : json(build.target.name());
@@ -40,19 +41,20 @@ json finding_to_json(const finding& item, bool from_trace) {
         build.virtual_sm == 0 ? json() : json("compute_" + std::to_string(build.virtual_sm));
     entry["registers"] = build.resources.registers;
     entry["static_shared_bytes"] = build.resources.static_shared;
-    entry["dynamic_shared_bytes"] = item.dynamic_shared_bytes;
+    entry["dynamic_shared_bytes"] = item.launch.shared_bytes;
     entry["stack_bytes"] = or_null(build.stack_bytes);
     entry["spill_bytes"] = or_null(build.spill_bytes);
     entry["launch_bounds"] = or_null(build.launch_bounds);
-    entry["block"] = {item.block.x, item.block.y, item.block.z};
+    entry["block"] = {item.launch.block.x, item.launch.block.y, item.launch.block.z};
     entry["max_block"] = item.max_block;
   }
-  if (from_trace) {
-    entry["grid"] = {item.grid.x, item.grid.y, item.grid.z};
-    entry["launches"] = item.launches;
-    entry["operator"] = item.launched_by.empty() ? json() : json(item.launched_by);
-    if (!item.library.empty()) entry["library"] = item.library;
-    if (!item.site.empty()) entry["site"] = item.site;
+  if (item.traced != nullptr) {
+    const traced_launch& launch = *item.traced;
+    entry["grid"] = {item.launch.grid.x, item.launch.grid.y, item.launch.grid.z};
+    entry["launches"] = launch.count;
+    entry["operator"] = launch.launched_by.empty() ? json() : json(launch.launched_by);
+    if (!launch.library.empty()) entry["library"] = launch.library;
+    if (!launch.site.empty()) entry["site"] = launch.site;
   }
   if (item.in_source) {
     constexpr const char* sources[] = {"constant", "bounded", "run_time", "launchfit"};
@@ -66,23 +68,24 @@ json finding_to_json(const finding& item, bool from_trace) {
       const std::string letter(1, "xyz"[axis]);
       entry["splittable"][letter] = item.splitting->allows(axis);
       if (!item.splitting->allows(axis))
-        entry["why_not_splittable"][letter] = item.splitting->why_not[axis];
+        entry["why_not_splittable"][letter] = wording::of(item.splitting->why_not[axis]);
     }
   }
-  if (item.is_known) entry["in_baseline"] = true;
-  if (!item.cause.empty()) entry["cause"] = item.cause;
-  if (!item.fix.empty()) entry["fix"] = item.fix;
+  if (item.is_in_baseline) entry["in_baseline"] = true;
+  const wording::explanation words = wording::of(item);
+  if (!words.why.empty()) entry["cause"] = words.why;
+  if (!words.fix.empty()) entry["fix"] = words.fix;
   return entry;
 }
 
-void audit_report::print_json(std::ostream& out) const {
+void report::print_json(std::ostream& out) const {
   json left = json::array();
   for (const auto& [where, why] : unjudged) left.push_back({{"file", where}, {"cause", why}});
 
   json_writer writer(out);
   const auto write_list = [&](const char* key, const std::vector<finding>& findings) {
     writer.key(key).open('[');
-    for (const finding& item : findings) writer.element().value(finding_to_json(item, from_trace));
+    for (const finding& item : findings) writer.element().value(finding_to_json(item));
     writer.close(']');
   };
   writer.open('{');
@@ -95,7 +98,7 @@ void audit_report::print_json(std::ostream& out) const {
   for (const device_findings& gpu : devices) {
     writer.element().open('{');
     writer.key("device").value(device_to_json(gpu.device));
-    writer.key("summary").value(summary_of(gpu));
+    writer.key("summary").value(counts_of(gpu));
     writer.key("notes").value(gpu.notes);
     write_list("kernels", gpu.findings);
     write_list("library_kernels", gpu.of_libraries);
@@ -106,4 +109,4 @@ void audit_report::print_json(std::ostream& out) const {
   out << '\n';
 }
 
-}  // namespace cli
+}  // namespace cli::audit

@@ -3,8 +3,10 @@
 #include <ostream>
 
 #include "src/audit/report.hpp"
+#include "src/wording/causes.hpp"
+#include "src/wording/splitting.hpp"
 
-namespace cli {
+namespace cli::audit {
 namespace {
 
 using launchfit::detail::counted;
@@ -17,13 +19,13 @@ std::tuple<std::string, int, int> place_of(const finding& item) {
 }
 
 std::string verdict_on(const finding& item, const std::string& device) {
-  if (item.result == outcome::unknown) return "is not judged for " + device;
-  const char* const verb = item.result == outcome::fails          ? "fails on "
-                           : item.result == outcome::likely_fails ? "is estimated to fail on "
-                           : item.result == outcome::likely_fits  ? "is estimated to fit "
-                                                                  : "fits ";
-  if (item.result > outcome::unknown) return verb + device;
-  return text({verb, device, " with a block of ", item.block});
+  if (item.fit.result == outcome::unknown) return "is not judged for " + device;
+  const char* const verb = item.fit.result == outcome::fails          ? "fails on "
+                           : item.fit.result == outcome::likely_fails ? "is estimated to fail on "
+                           : item.fit.result == outcome::likely_fits  ? "is estimated to fit "
+                                                                      : "fits ";
+  if (item.fit.fits()) return verb + device;
+  return text({verb, device, " with a block of ", item.launch.block});
 }
 
 /// A template that is launched through a pointer may have hundreds of instantiations, and no site.
@@ -32,7 +34,7 @@ std::map<const finding*, std::int64_t> fold_kernels_without_site(
     std::vector<const finding*>& shown) {
   std::map<std::pair<std::string, std::string>, std::vector<const finding*>> by_template;
   for (const finding* item : shown) {
-    if (item->in_source || item->result != outcome::unknown || !item->build) continue;
+    if (item->in_source || item->fit.result != outcome::unknown || !item->build) continue;
     const std::string name = launchfit::detail::short_kernel_name(item->symbol);
     by_template[{item->file, name.substr(0, name.find('<'))}].push_back(item);
   }
@@ -55,32 +57,34 @@ void print_finding(const finding& item, std::int64_t others, const finding* next
                    const std::string& device, std::ostream& out) {
   const auto [file, line, column] = place_of(item);
   const std::string start = line == 0 ? file + ": " : text({file, ":", line, ":", column, ": "});
-  const auto say = [&](const char* level, const std::string& words) {
-    out << printable(text({start, level, ": ", words})) << '\n';
+  const auto say = [&](const char* level, const std::string& message) {
+    out << printable(text({start, level, ": ", message})) << '\n';
   };
-  const bool is_settled = item.is_known || item.result == outcome::fits;
-  say(is_settled                      ? "note"
-      : item.result == outcome::fails ? "error"
-                                      : "warning",
+  const wording::explanation words = wording::of(item);
+  const bool is_settled = item.is_in_baseline || item.fit.result == outcome::fits;
+  say(is_settled                          ? "note"
+      : item.fit.result == outcome::fails ? "error"
+                                          : "warning",
       text({item.symbol.empty() ? item.name : launchfit::detail::short_kernel_name(item.symbol),
-            " ", verdict_on(item, device), item.is_known ? " (known)" : "",
-            item.cause.empty() ? "." : ": " + item.cause}));
+            " ", verdict_on(item, device), item.is_in_baseline ? " (known)" : "",
+            words.why.empty() ? "." : ": " + words.why}));
   if (others > 0)
     say("note",
         "It stands for " + counted(others, "other instantiation") + " too. --json lists them.");
-  if (is_settled || (next != nullptr && place_of(*next) == place_of(item) && next->fix == item.fix))
+  if (is_settled ||
+      (next != nullptr && place_of(*next) == place_of(item) && wording::of(*next).fix == words.fix))
     return;
   if (!item.loads) say("note", "It has no code that this GPU can load.");
   if (item.splitting && !item.splitting->allows(0))
-    say("note", "It cannot be split: it " + item.splitting->why_not[0] + ".");
-  if (!item.fix.empty()) say("note", item.fix);
+    say("note", "It cannot be split: it " + wording::of(item.splitting->why_not[0]) + ".");
+  if (!words.fix.empty()) say("note", words.fix);
 }
 
-std::string summary(const device_findings& gpu) {
+std::string summary_of_sites(const device_findings& gpu) {
   std::map<std::tuple<std::string, int, int>, outcome> worst_by_site;
   std::int64_t unlaunched = 0;
   for (const finding& item : gpu.findings) {
-    if (item.in_source) worst_by_site.emplace(place_of(item), item.result);
+    if (item.in_source) worst_by_site.emplace(place_of(item), item.fit.result);
     unlaunched += item.in_source ? 0 : 1;
   }
   std::string line = text(
@@ -92,22 +96,23 @@ std::string summary(const device_findings& gpu) {
     if (count > 0) line += text({", ", count, " ", each.in_summary});
   }
   if (unlaunched > 0) line += text({"; ", counted(unlaunched, "kernel"), " with no site"});
-  if (gpu.count_known() > 0) line += text({"; ", gpu.count_known(), " in the baseline"});
+  if (gpu.count_in_baseline() > 0)
+    line += text({"; ", gpu.count_in_baseline(), " in the baseline"});
   if (gpu.excluded > 0) line += text({"; ", gpu.excluded, " excluded"});
   return line + ".";
 }
 
 }  // namespace
 
-void audit_report::print_sites(std::ostream& out) const {
+void report::print_sites(std::ostream& out) const {
   for (const device_findings& gpu : devices) {
     std::vector<const finding*> shown;
     for (const finding& item : gpu.findings) {
-      if (item.result != outcome::fits || !item.cause.empty()) shown.push_back(&item);
+      if (item.fit.result != outcome::fits || item.fit.why) shown.push_back(&item);
     }
     std::sort(shown.begin(), shown.end(), [](const finding* a, const finding* b) {
-      return std::make_tuple(a->result, place_of(*a), a) <
-             std::make_tuple(b->result, place_of(*b), b);
+      return std::make_tuple(a->fit.result, place_of(*a), a) <
+             std::make_tuple(b->fit.result, place_of(*b), b);
     });
     const std::map<const finding*, std::int64_t> folded = fold_kernels_without_site(shown);
     shown.push_back(nullptr);
@@ -119,7 +124,7 @@ void audit_report::print_sites(std::ostream& out) const {
     for (const std::string& note : gpu.notes) out << "Note: " << printable(note) << '\n';
   }
   print_notes(out);
-  for (const device_findings& gpu : devices) out << printable(summary(gpu)) << '\n';
+  for (const device_findings& gpu : devices) out << printable(summary_of_sites(gpu)) << '\n';
 }
 
-}  // namespace cli
+}  // namespace cli::audit

@@ -1,15 +1,16 @@
 #include "src/audit/splitting.hpp"
 
-#include "src/audit/nvidia_libraries.hpp"
-#include "src/audit/verdict.hpp"
+#include "src/fit/builds.hpp"
+#include "src/fit/splitting.hpp"
+#include "src/wording/splitting.hpp"
 
-namespace cli {
+namespace cli::audit {
 namespace {
 
 namespace lf = launchfit;
 
 /// For each device, unless --split asks for all. Each may take a second.
-constexpr std::size_t most_kernels = 50;
+constexpr std::size_t max_kernels = 50;
 
 /// The GPU whose code stands for this one's: itself, unless it loads none of the kernel's.
 int gpu_with_code(int sm, const kernel_code& code) {
@@ -18,28 +19,7 @@ int gpu_with_code(int sm, const kernel_code& code) {
   return builds.empty() ? code.ptx.begin()->sm : builds[0].target.sm;
 }
 
-bool needs_smaller_block(const finding& item) {
-  return item.result < outcome::unknown && item.max_block > 0 && !item.is_known &&
-         !is_nvidia_library(item.file);
-}
-
-void offer_splitting(const lf::device_limits& gpu, bool from_trace, lf::axes along, finding& item) {
-  if (!needs_smaller_block(item) || item.dynamic_shared_bytes > 0 || !item.split_along.empty())
-    return;
-  const lf::work same_threads =
-      lf::split(from_trace || item.in_source ? item.grid : 1, item.block, along);
-  if (!lf::try_plan(modelled(gpu), item.resources, same_threads).ok()) return;
-  if (!item.in_source) {
-    item.fix = "Start the program with `launchfit run --`, or launch this kernel with lf::split.";
-  } else if (item.carries_over.allows(0)) {
-    item.fix = "Launch it with lf::split. `launchfit migrate` writes that in place of <<<>>>.";
-  } else {
-    item.fix =
-        "This build of it can be split, by `launchfit run` or lf::split. `launchfit migrate` "
-        "writes no split: it " +
-        item.carries_over.why_not[0] + ".";
-  }
-}
+bool wants_remedy(const finding& item) { return needs_smaller_block(item) && !item.is_in_baseline; }
 
 /// Those whose code is at hand, as a log's is not.
 std::vector<finding*> to_examine(device_findings& gpu, const inventory& code, bool takes_all) {
@@ -50,11 +30,10 @@ std::vector<finding*> to_examine(device_findings& gpu, const inventory& code, bo
   for (finding& item : gpu.findings) {
     const std::vector<std::string>& symbols = item.code_symbols;
     if (symbols.empty() || !std::all_of(symbols.begin(), symbols.end(), has_code)) continue;
-    if (!takes_all && !needs_smaller_block(item)) continue;
-    if (!takes_all && chosen.size() == most_kernels) {
-      gpu.notes.push_back(
-          lf::detail::text({"Only the worst ", most_kernels,
-                            " were examined for splitting; --split examines all."}));
+    if (!takes_all && !wants_remedy(item)) continue;
+    if (!takes_all && chosen.size() == max_kernels) {
+      gpu.notes.push_back(lf::detail::text(
+          {"Only the worst ", max_kernels, " were examined for splitting; --split examines all."}));
       break;
     }
     chosen.push_back(&item);
@@ -68,32 +47,19 @@ void check_written_splits(split_judge& judge, const inventory& code, device_find
   std::vector<finding*> items;
   std::set<std::string> symbols;
   for (finding& item : gpu.findings) {
-    if (item.split_along.empty() || item.result == outcome::fails) continue;
+    if (item.split_along.empty() || item.fit.result == outcome::fails) continue;
     items.push_back(&item);
     symbols.insert(item.code_symbols.begin(), item.code_symbols.end());
   }
   const split_verdicts verdicts = judge.of_kernels(code, symbols, {});
-  for (finding* item : items) {
-    const split_verdict verdict = verdict_on_all(item->code_symbols, verdicts);
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      if (verdict.allows(axis) || !item->split_along.has(static_cast<int>(axis))) continue;
-      const bool is_wrong = verdict.is_examined() && !verdict.is_beyond_analysis(axis);
-      item->result = is_wrong ? outcome::fails : std::min(item->result, outcome::unknown);
-      item->cause = lf::detail::text(
-          {is_wrong ? "lf::split may change its result" : "its lf::split cannot be checked",
-           ", since it ", verdict.why_not[axis], "."});
-      item->fix = is_wrong ? "Use lf::exact, or lf::blocks if it is right at any block size."
-                  : verdict.is_examined() ? "Check it with lf::verify, and put it in a --baseline."
-                                          : "";
-    }
-  }
-  if (!items.empty()) sort_worst_first(gpu);
+  for (finding* item : items)
+    check_written_split(verdict_on_all(item->code_symbols, verdicts), *item);
+  if (!items.empty()) gpu.sort_worst_first();
 }
 
-void judge_splitting(split_judge& judge, bool takes_all, const inventory& code,
-                     audit_report& report) {
+void judge_splitting(split_judge& judge, bool takes_all, const inventory& code, report& found) {
   std::set<std::string> obstacles;
-  for (device_findings& gpu : report.devices) {
+  for (device_findings& gpu : found.devices) {
     const std::vector<finding*> items = to_examine(gpu, code, takes_all);
     // A site is built for every GPU, so it gets the answer that `migrate` acts on.
     std::map<int, std::set<std::string>> by_gpu;
@@ -111,15 +77,16 @@ void judge_splitting(split_judge& judge, bool takes_all, const inventory& code,
     for (finding* item : items) {
       const split_verdict verdict = verdict_on_all(item->code_symbols, verdicts);
       if (!verdict.is_examined()) {
-        obstacles.insert(verdict.obstacle);
+        obstacles.insert(wording::why_unexamined(verdict.unexamined));
         continue;
       }
       item->splitting = verdict;
-      offer_splitting(gpu.device.limits, report.from_trace, verdict.axes(), *item);
+      if (wants_remedy(*item) && item->split_along.empty())
+        item->mended_by = remedy_for(gpu.device.modelled(), *item, verdict);
     }
   }
-  for (const std::string& cause : obstacles)
-    report.notes.push_back("Cannot tell whether some kernels can be split: " + cause + ".");
+  for (const std::string& why : obstacles)
+    found.notes.push_back("Cannot tell whether some kernels can be split: " + why + ".");
 }
 
-}  // namespace cli
+}  // namespace cli::audit

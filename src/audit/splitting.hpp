@@ -1,16 +1,15 @@
 // What the analysis of splitting adds to an audit.
 #pragma once
 
-#include "src/analysis/split_judge.hpp"
 #include "src/audit/report.hpp"
+#include "src/splitting/split_judge.hpp"
 
-namespace cli {
+namespace cli::audit {
 
 /// Fails each lf::split in the sources that its kernel does not allow.
 void check_written_splits(split_judge& judge, const inventory& code, device_findings& gpu);
 
 /// Says whether kernels can be split: those whose block is too large, or all.
-void judge_splitting(split_judge& judge, bool takes_all, const inventory& code,
-                     audit_report& report);
+void judge_splitting(split_judge& judge, bool takes_all, const inventory& code, report& found);
 
-}  // namespace cli
+}  // namespace cli::audit

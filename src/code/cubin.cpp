@@ -9,7 +9,7 @@ namespace cli {
 namespace {
 
 constexpr int reserved_shared_bytes = 1024;
-constexpr int most_cluster_blocks = 16;  // If the program allows non-portable sizes.
+constexpr int max_cluster_blocks = 16;  // If the program allows non-portable sizes.
 
 // cuobjdump -elf names these EIATTR_*.
 constexpr unsigned char max_threads = 0x05;
@@ -38,7 +38,7 @@ bool has_barrier(const elf_file& elf, const std::string& symbol) {
 /// What the kernel's declaration asks of a launch.
 void read_demands(const elf_file& elf, const std::string& symbol, kernel_build& build) {
   launchfit::kernel_resources& kernel = build.resources;
-  kernel.max_cluster_blocks = most_cluster_blocks;
+  kernel.max_cluster_blocks = max_cluster_blocks;
   const auto read = [&](const cubin_attribute& each) {
     if (each.data.empty()) return;
     const unsigned char attribute = each.id;
@@ -54,7 +54,7 @@ void read_demands(const elf_file& elf, const std::string& symbol, kernel_build& 
     if (attribute == cluster_size && (axis(0) | axis(1) | axis(2)) != 1)
       kernel.cluster = {axis(0), axis(1), axis(2)};
     if (attribute == max_cluster_rank && axis(0) != 0)
-      kernel.max_cluster_blocks = std::min(clamp_to_int(axis(0)), most_cluster_blocks);
+      kernel.max_cluster_blocks = std::min(clamp_to_int(axis(0)), max_cluster_blocks);
   };
   for_each_attribute(elf.contents(elf.section(".nv.info." + symbol)), read);
 }

@@ -45,7 +45,7 @@ constexpr std::uint64_t one_gpu_flag = 0x100000;     // sm_90a
 constexpr std::uint64_t one_family_flag = 0x200000;  // sm_100f
 constexpr std::uint32_t max_sm = 999;
 
-piece_kind kind_of(const piece_header& header) {
+piece_kind piece_kind_of(const piece_header& header) {
   switch (header.kind) {
     case 1: return piece_kind::ptx;
     case 2: return piece_kind::machine_code;
@@ -82,7 +82,7 @@ code_piece take_piece(std::string_view& body) {
                       : (header.flags & one_family_flag) != 0 ? 'f'
                                                               : '\0';
   const compression packing = packing_of(header);
-  return {kind_of(header),
+  return {piece_kind_of(header),
           {static_cast<int>(header.sm), suffix},
           packing == compression::none ? padded : padded.substr(0, header.compressed_bytes),
           packing,

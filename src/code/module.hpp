@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "src/code/architecture.hpp"
+#include "src/devices/architecture.hpp"
 #include "src/io/mapped_file.hpp"
 
 namespace cli {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "src/code/architecture.hpp"
+#include "src/devices/architecture.hpp"
 #include "src/io/digits.hpp"
 
 namespace cli {

@@ -99,7 +99,7 @@ class log_parser {
   bool continue_wrapped_entry(const std::string& line) {
     if (!wrapped_entry_) return false;
     if (line.find("ptxas") != std::string::npos || line.find("stack frame") != std::string::npos ||
-        wrapped_entry_->size() > longest_line) {
+        wrapped_entry_->size() > max_line_bytes) {
       wrapped_entry_.reset();
       return false;
     }

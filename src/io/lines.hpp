@@ -8,7 +8,7 @@
 
 namespace cli {
 
-constexpr std::size_t longest_line = 1 << 20;
+constexpr std::size_t max_line_bytes = 1 << 20;
 
 /// A web page turns spaces into no-break ones, and quotes into curly ones.
 inline void undo_typography_at_end(std::string& line) {
@@ -34,7 +34,7 @@ inline bool next_line(std::streambuf& text, std::string& line, bool* is_whole = 
         c = text.snextc();
       } while (c >= ' ' && c < '@');
       if (c >= '@') text.sbumpc();
-    } else if (line.size() < longest_line) {
+    } else if (line.size() < max_line_bytes) {
       line += static_cast<char>(c);
       if (c >= 0x80) undo_typography_at_end(line);
     }

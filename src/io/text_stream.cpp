@@ -119,11 +119,11 @@ std::int64_t text_stream::line() const {
   return lines_before_ + 1 + (gptr() == eback() ? 0 : std::count(eback(), gptr() - 1, '\n'));
 }
 
-std::string text_stream::read_all(std::size_t most_bytes) {
+std::string text_stream::read_all(std::size_t max_bytes) {
   std::string all;
   for (std::string_view piece = peek(); !piece.empty(); piece = peek()) {
-    if (all.size() + piece.size() > most_bytes)
-      throw std::runtime_error("it is larger than the limit of " + std::to_string(most_bytes) +
+    if (all.size() + piece.size() > max_bytes)
+      throw std::runtime_error("it is larger than the limit of " + std::to_string(max_bytes) +
                                " bytes");
     all += piece;
     gbump(static_cast<int>(piece.size()));

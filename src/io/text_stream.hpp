@@ -31,8 +31,8 @@ class text_stream : public std::streambuf {
   /// The line of the last character that was read, from 1.
   std::int64_t line() const;
 
-  /// All that is left. Throws if that is more than `most_bytes`.
-  std::string read_all(std::size_t most_bytes);
+  /// All that is left. Throws if that is more than `max_bytes`.
+  std::string read_all(std::size_t max_bytes);
 
  protected:
   int_type underflow() override;

@@ -2,7 +2,9 @@
 
 #include <ostream>
 
+#include "src/io/exit_status.hpp"
 #include "src/io/json.hpp"
+#include "src/wording/splitting.hpp"
 
 namespace cli::migrate {
 namespace {
@@ -17,6 +19,35 @@ std::int64_t count(const std::vector<decision>& decisions, action taken) {
                        [&](const decision& each) { return each.taken == taken; });
 }
 
+/// A sentence, or empty.
+std::string cause_of(const decision& made) {
+  if (made.is_only_estimated_to_fit) return "It is only estimated to fit.";
+  if (!made.why_not_split) return made.why_left;
+  if (made.taken == action::exact) return "It " + wording::of(made.why_not_split) + ".";
+  return "Its kernel could not be examined: " + wording::why_unexamined(made.why_not_split) + ".";
+}
+
+std::string words_for(advice next_step) {
+  const std::string bounds = "__launch_bounds__ makes it fit as it is, and may spill.";
+  switch (next_step) {
+    case advice::none: break;
+    case advice::check_each_kernel:
+      return "If `audit --split` allows every kernel that it can be, use lf::split.";
+    case advice::use_legal_block: return "No GPU takes its block: make that at most 1024 threads.";
+    case advice::use_variants:
+      return "Its block is a template argument: give lf::first_fit a variant for each size.";
+    case advice::split_if_all_builds_can:
+      return "What the binary holds can be split. If every build can, use lf::split.";
+    case advice::rework_shared_kernel:
+      return "If it is right at any block size, use lf::blocks. If the size is baked in, make that "
+             "a template parameter and use lf::first_fit. " +
+             bounds;
+    case advice::rework_indexing:
+      return "If each block loops by blockDim.x, use lf::blocks. Otherwise " + bounds;
+  }
+  return "";
+}
+
 void print_decision(const decision& made, std::ostream& out) {
   const sites::position place = made.at->where();
   const auto say = [&](const char* level, const std::string& words) {
@@ -25,11 +56,11 @@ void print_decision(const decision& made, std::ostream& out) {
         << '\n';
   };
   const std::string name = made.kernel.empty() ? "a launch" : made.kernel;
-  if (made.taken == action::left) say("warning", name + " is left alone. " + made.cause);
+  if (made.taken == action::left) say("warning", name + " is left alone. " + cause_of(made));
   if (made.taken == action::exact)
-    say("note", name + " becomes exact. " + made.cause + ' ' + made.advice);
-  if (made.taken == action::unneeded && !made.cause.empty())
-    say("note", name + " stays as it is. " + made.cause);
+    say("note", name + " becomes exact. " + cause_of(made) + ' ' + words_for(made.next_step));
+  if (made.taken == action::unneeded && !cause_of(made).empty())
+    say("note", name + " stays as it is. " + cause_of(made));
   for (const std::string& device : made.still_fails_on)
     say("warning",
         text({name, " will still not fit ", device, ", and will say so when launched."}));
@@ -73,8 +104,8 @@ void report::print_json(std::ostream& out) const {
     for (int axis = 0; axis < 3; ++axis) {
       if (each.launch.split_along.has(axis)) entry["axes"].push_back(std::string(1, "xyz"[axis]));
     }
-    if (!each.cause.empty()) entry["cause"] = each.cause;
-    if (!each.advice.empty()) entry["advice"] = each.advice;
+    if (!cause_of(each).empty()) entry["cause"] = cause_of(each);
+    if (each.next_step != advice::none) entry["advice"] = words_for(each.next_step);
     if (!each.still_fails_on.empty()) entry["still_fails_on"] = each.still_fails_on;
     listed.push_back(std::move(entry));
   }

@@ -1,7 +1,7 @@
 # The library that `launchfit run` preloads.
-add_library(launchfit_preload MODULE
-  code_image.cpp decision.cpp deep_binding.cpp driver.cpp graph_hooks.cpp graph_nodes.cpp
-  launch_hooks.cpp lookup_hooks.cpp module_hooks.cpp recorder.cpp registry.cpp session.cpp stand_ins.cpp)
+add_library(launchfit_preload MODULE)
+launchfit_add_folder(launchfit_preload ${PROJECT_SOURCE_DIR}/src/remedy)
+launchfit_add_folder(launchfit_preload ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(launchfit_preload PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(launchfit_preload PRIVATE launchfit::launchfit Threads::Threads ${CMAKE_DL_LIBS})
 launchfit_configure(launchfit_preload 17)

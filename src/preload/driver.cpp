@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 
+#include "src/remedy/fit_verdict.hpp"
+
 namespace preload {
 namespace {
 
@@ -43,7 +45,7 @@ void* driver_symbol(const char* name) {
 
 std::optional<int> current_device() {
   int device = 0;
-  if (CALL_DRIVER(cuCtxGetDevice, &device) != success) return {};
+  if (CALL_DRIVER(cuCtxGetDevice, &device) != CUDA_SUCCESS) return {};
   return device;
 }
 
@@ -55,55 +57,64 @@ handle current_context() {
 
 bool is_capturing(handle stream) {
   int status = 0;
-  return CALL_DRIVER(cuStreamIsCapturing, stream, &status) == success && status != 0;
+  return CALL_DRIVER(cuStreamIsCapturing, stream, &status) == CUDA_SUCCESS &&
+         status != CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
 launchfit::device_limits limits_of(int device) {
-  // By their numbers in CUdevice_attribute. An old driver lacks some, and then the default holds.
+  // An old driver lacks some, and then the default holds.
   const auto read = [&](int attribute, int otherwise) {
     int value = 0;
-    return CALL_DRIVER(cuDeviceGetAttribute, &value, attribute, device) == success && value > 0
+    return CALL_DRIVER(cuDeviceGetAttribute, &value, attribute, device) == CUDA_SUCCESS && value > 0
                ? value
                : otherwise;
   };
   launchfit::device_limits gpu;
   CALL_DRIVER(cuDeviceGetName, +gpu.name, static_cast<int>(sizeof gpu.name - 1), device);
-  gpu.sm = 10 * read(75, 0) + read(76, 0);
-  gpu.sm_count = read(16, 1);
-  gpu.registers_per_block = read(12, gpu.registers_per_block);
-  gpu.registers_per_sm = read(82, gpu.registers_per_sm);
-  gpu.max_threads_per_block = read(1, gpu.max_threads_per_block);
-  gpu.max_threads_per_sm = read(39, gpu.max_threads_per_sm);
-  gpu.max_blocks_per_sm = read(106, gpu.max_blocks_per_sm);
-  gpu.shared_bytes_per_block = read(8, gpu.shared_bytes_per_block);
-  gpu.shared_bytes_opt_in = read(97, gpu.shared_bytes_per_block);
-  gpu.shared_bytes_per_sm = read(81, gpu.shared_bytes_per_sm);
-  gpu.shared_bytes_reserved = read(111, 0);
+  gpu.sm = 10 * read(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 0) +
+           read(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 0);
+  gpu.sm_count = read(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 1);
+  gpu.registers_per_block =
+      read(CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK, gpu.registers_per_block);
+  gpu.registers_per_sm =
+      read(CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR, gpu.registers_per_sm);
+  gpu.max_threads_per_block =
+      read(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, gpu.max_threads_per_block);
+  gpu.max_threads_per_sm =
+      read(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, gpu.max_threads_per_sm);
+  gpu.max_blocks_per_sm =
+      read(CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR, gpu.max_blocks_per_sm);
+  gpu.shared_bytes_per_block =
+      read(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, gpu.shared_bytes_per_block);
+  gpu.shared_bytes_opt_in =
+      read(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, gpu.shared_bytes_per_block);
+  gpu.shared_bytes_per_sm =
+      read(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, gpu.shared_bytes_per_sm);
+  gpu.shared_bytes_reserved = read(CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK, 0);
   return gpu;
 }
 
 std::optional<kernel_figures> figures_of(handle function, bool is_library_kernel, int device,
                                          const launchfit::device_limits& gpu) {
-  // By their numbers in CUfunction_attribute.
   const auto read = [&](int attribute) {
     int value = 0;
     const cuda_result result =
         is_library_kernel ? CALL_DRIVER(cuKernelGetAttribute, &value, attribute, function, device)
                           : CALL_DRIVER(cuFuncGetAttribute, &value, attribute, function);
-    return result == success ? value : 0;
+    return result == CUDA_SUCCESS ? value : 0;
   };
   kernel_figures found;
-  found.max_threads = read(0);
+  found.max_threads = read(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
   if (found.max_threads <= 0) return {};
-  found.resources.static_shared = read(1);
-  found.resources.stack_bytes = read(3);
-  found.resources.registers = read(4);
-  found.virtual_sm = read(5);
-  found.max_dynamic_shared = read(8);
+  found.resources.static_shared = read(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+  found.resources.stack_bytes = read(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
+  found.resources.registers = read(CU_FUNC_ATTRIBUTE_NUM_REGS);
+  found.virtual_sm = read(CU_FUNC_ATTRIBUTE_PTX_VERSION);
+  found.max_dynamic_shared = read(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
   // Whatever the registers do not explain is the launch bounds.
   launchfit::kernel_resources registers_alone;
   registers_alone.registers = found.resources.registers;
-  if (found.max_threads < launchfit::try_max_block(gpu, registers_alone).value())
+  if (found.max_threads < cli::largest_block(gpu, registers_alone, 0))
     found.resources.max_threads = found.max_threads;
   return found;
 }

@@ -1,5 +1,4 @@
-// As much of CUDA's driver as this library needs. It is declared here, so that the library builds
-// without the toolkit, and every function is looked for at run time, so that any driver will do.
+// Calls into CUDA's driver. Every function is looked for at run time, so that any driver will do.
 //
 // Any call into this library may come from a constructor, with the loader's lock held, and the
 // driver may call the loader. So nothing here waits for a thread that may be calling either: there
@@ -7,76 +6,13 @@
 #pragma once
 
 #include <atomic>
-#include <launchfit/model.hpp>
+#include <launchfit/model/kernel_resources.hpp>
 #include <optional>
 #include <string>
 
+#include "src/preload/cuda.hpp"
+
 namespace preload {
-
-using cuda_result = int;
-using handle = void*;
-
-constexpr cuda_result success = 0;
-constexpr cuda_result invalid_value = 1;
-constexpr cuda_result not_found = 500;
-constexpr cuda_result out_of_resources = 701;
-
-/// CUlaunchAttribute
-struct launch_attribute {
-  static constexpr int cooperative = 2;
-  static constexpr int cluster_size = 4;
-  static constexpr int preferred_cluster_size = 11;
-  static constexpr int device_updatable = 13;  ///< A kernel may then set the node's grid.
-  static constexpr int tying_ids[] = {cooperative, cluster_size, preferred_cluster_size,
-                                      device_updatable};
-
-  int id;
-  int padding;
-  unsigned value[16];
-
-  bool ties_blocks_together() const {
-    if (id == cooperative || id == device_updatable) return value[0] != 0;
-    return (id == cluster_size || id == preferred_cluster_size) &&
-           (value[0] | value[1] | value[2]) > 1;
-  }
-};
-
-/// CUlaunchConfig
-struct launch_config {
-  launchfit::dims grid;
-  launchfit::dims block;
-  unsigned shared_bytes;
-  handle stream;
-  const launch_attribute* attributes;
-  unsigned attribute_count;
-};
-
-/// CUDA_KERNEL_NODE_PARAMS_v1
-struct kernel_node {
-  handle function;
-  launchfit::dims grid;
-  launchfit::dims block;
-  unsigned shared_bytes;
-  void** arguments;
-  void** extra;
-};
-
-/// CUDA_KERNEL_NODE_PARAMS_v2 and v3
-struct kernel_node_v2 {
-  kernel_node launch;
-  handle library_kernel;
-  handle context;
-};
-
-/// CUgraphNodeParams
-struct any_node {
-  static constexpr int kernel_type = 0;
-
-  int type;
-  int reserved[3];
-  kernel_node_v2 kernel;
-  char rest[168];
-};
 
 constexpr const char* driver_name = "libcuda.so.1";
 
@@ -120,13 +56,12 @@ class driver_function {
     return real.address();                         \
   }()
 
-/// The arguments must have the very types that it takes.
-#define CALL_DRIVER(name, ...) ::preload::call(DRIVER_FUNCTION(name), __VA_ARGS__)
+#define CALL_DRIVER(name, ...) \
+  ::preload::call<decltype(::preload::name)>(DRIVER_FUNCTION(name), __VA_ARGS__)
 
-template <class... Arguments>
+template <class Function, class... Arguments>
 cuda_result call(void* real, Arguments... arguments) {
-  if (real == nullptr) return not_found;
-  return reinterpret_cast<cuda_result (*)(Arguments...)>(real)(arguments...);
+  return real != nullptr ? reinterpret_cast<Function*>(real)(arguments...) : CUDA_ERROR_NOT_FOUND;
 }
 
 std::optional<int> current_device();

@@ -1,18 +1,21 @@
 // Kernel nodes are read and set in the shape that the program asks for.
 #include <cstring>
 
+#include "src/preload/cuda.hpp"
+#include "src/preload/driver.hpp"
 #include "src/preload/graph_nodes.hpp"
-#include "src/preload/hooks.hpp"
+#include "src/preload/launch_attributes.hpp"
+#include "src/preload/rescue.hpp"
 
 namespace preload {
 namespace {
 
 bool stays_whole(handle node) {
-  for (const int id : launch_attribute::tying_ids) {
+  for (const int id : tying_attributes) {
     launch_attribute attribute{id, 0, {}};
     if (node != nullptr &&
-        CALL_DRIVER(cuGraphKernelNodeGetAttribute, node, id, +attribute.value) == success &&
-        attribute.ties_blocks_together())
+        CALL_DRIVER(cuGraphKernelNodeGetAttribute, node, id, +attribute.value) == CUDA_SUCCESS &&
+        ties_blocks_together(attribute))
       return true;
   }
   return false;
@@ -27,12 +30,12 @@ handle function_of(const any_node& node) { return function_of(node.kernel); }
 kernel_node* launch_of(kernel_node& node) { return &node; }
 kernel_node* launch_of(kernel_node_v2& node) { return &node.launch; }
 kernel_node* launch_of(any_node& node) {
-  return node.type == any_node::kernel_type ? &node.kernel.launch : nullptr;
+  return node.type == CU_GRAPH_NODE_TYPE_KERNEL ? &node.kernel.launch : nullptr;
 }
 
 template <class Parameters>
 cuda_result as_asked(cuda_result result, Parameters* parameters) {
-  if (result == success && launch_of(*parameters) != nullptr)
+  if (result == CUDA_SUCCESS && launch_of(*parameters) != nullptr)
     restore_asked_shape(*launch_of(*parameters));
   return result;
 }
@@ -44,23 +47,24 @@ cuda_result as_it_fits(handle node, Parameters* asked, Set set) {
   std::remove_const_t<Parameters> changed = *asked;
   kernel_node* const shape = launch_of(changed);
   if (shape == nullptr) return set(asked);
-  const decision chosen = decide({function_of(changed), shape->grid, shape->block,
-                                  shape->shared_bytes, stays_whole(node), destination::graph},
-                                 false);
-  if (chosen.refusal != success) return chosen.refusal;
-  if (chosen.block == shape->block) return set(asked);
-  shape->grid = chosen.grid;
-  shape->block = chosen.block;
-  shape->shared_bytes = chosen.shared_bytes;
+  const reviewed_launch chosen =
+      review({function_of(changed), shape->grid, shape->block, shape->shared_bytes,
+              stays_whole(node), destination::graph},
+             false);
+  if (chosen.refusal != CUDA_SUCCESS) return chosen.refusal;
+  if (!chosen.is_changed) return set(asked);
+  shape->grid = chosen.to_submit.grid;
+  shape->block = chosen.to_submit.block;
+  shape->shared_bytes = chosen.to_submit.shared_bytes;
   return set(&changed);
 }
 
 /// Before its blocks are tied together, a node gets back those that the program means.
 cuda_result make_whole(handle node) {
   kernel_node shape{};
-  if (CALL_DRIVER(cuGraphKernelNodeGetParams, node, &shape) != success ||
+  if (CALL_DRIVER(cuGraphKernelNodeGetParams, node, &shape) != CUDA_SUCCESS ||
       !restore_asked_shape(shape))
-    return success;
+    return CUDA_SUCCESS;
   return CALL_DRIVER(cuGraphKernelNodeSetParams, node, &shape);
 }
 
@@ -132,13 +136,14 @@ cuda_result cuGraphAddKernelNode_v2(handle* node, handle graph, const handle* af
 cuda_result cuGraphKernelNodeSetAttribute(handle node, int id, const void* value) {
   launch_attribute attribute{id, 0, {}};
   if (value != nullptr) std::memcpy(attribute.value, value, sizeof(launchfit::dims));
-  const cuda_result result = attribute.ties_blocks_together() ? make_whole(node) : success;
-  return result != success ? result : CALL_DRIVER(cuGraphKernelNodeSetAttribute, node, id, value);
+  const cuda_result result = ties_blocks_together(attribute) ? make_whole(node) : CUDA_SUCCESS;
+  return result != CUDA_SUCCESS ? result
+                                : CALL_DRIVER(cuGraphKernelNodeSetAttribute, node, id, value);
 }
 
 cuda_result cuGraphKernelNodeCopyAttributes(handle to, handle from) {
-  const cuda_result result = stays_whole(from) ? make_whole(to) : success;
-  return result != success ? result : CALL_DRIVER(cuGraphKernelNodeCopyAttributes, to, from);
+  const cuda_result result = stays_whole(from) ? make_whole(to) : CUDA_SUCCESS;
+  return result != CUDA_SUCCESS ? result : CALL_DRIVER(cuGraphKernelNodeCopyAttributes, to, from);
 }
 
 }  // namespace preload

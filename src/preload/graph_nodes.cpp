@@ -1,6 +1,6 @@
 #include "src/preload/graph_nodes.hpp"
 
-#include "src/preload/hooks.hpp"
+#include "src/preload/cuda.hpp"
 #include "src/preload/registry.hpp"
 
 namespace preload {
@@ -26,7 +26,7 @@ struct marked_splits {
 std::optional<unsigned> mark_of_split(handle function, dims asked, dims block) noexcept try {
   // A node gives back a CUfunction, whatever it was made from.
   if (find_kernel(function)->is_library_kernel &&
-      cuKernelGetFunction(&function, function) != success)
+      cuKernelGetFunction(&function, function) != CUDA_SUCCESS)
     return {};
   auto& all = only<marked_splits>();
   const std::scoped_lock<std::mutex> lock(all.mutex);

@@ -4,7 +4,9 @@
 // is given a small, odd number of bytes of it, which names the block that was asked for.
 #pragma once
 
-#include "src/preload/decision.hpp"
+#include <optional>
+
+#include "src/preload/cuda.hpp"
 
 namespace preload {
 

@@ -2,8 +2,8 @@
 // CUDA 11.3 cuGetProcAddress. Where either would give one that we stand in for, it gives ours.
 #include <dlfcn.h>
 
+#include "src/preload/cuda.hpp"
 #include "src/preload/deep_binding.hpp"
-#include "src/preload/hooks.hpp"
 #include "src/preload/registry.hpp"
 #include "src/preload/stand_ins.hpp"
 
@@ -13,7 +13,7 @@ namespace {
 std::atomic<bool> has_deep_binding;
 
 cuda_result with_stand_in(cuda_result result, void** function) {
-  if (result == success) *function = stand_in_for(*function);
+  if (result == CUDA_SUCCESS) *function = stand_in_for(*function);
   return result;
 }
 

@@ -1,7 +1,7 @@
 // Watches code come and go, to know which code each kernel's handle stands for.
 #include <iterator>
 
-#include "src/preload/hooks.hpp"
+#include "src/preload/cuda.hpp"
 #include "src/preload/registry.hpp"
 #include "src/preload/session.hpp"
 
@@ -12,7 +12,7 @@ namespace {
 template <class Note>
 cuda_result noting(cuda_result result, Note note) noexcept {
   try {
-    if (result == success && page() != nullptr) note();
+    if (result == CUDA_SUCCESS && page() != nullptr) note();
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
   }
   return result;
@@ -25,10 +25,9 @@ struct jit_options {
   void* const* values = nullptr;
 
   bool prefer_ptx() const {
-    constexpr int fallback_strategy = 10;  // CU_JIT_FALLBACK_STRATEGY, whose CU_PREFER_PTX is 0.
     for (unsigned i = 0; i < count; ++i) {
-      if (static_cast<const int*>(names)[i] == fallback_strategy &&
-          static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(values[i])) == 0)
+      if (static_cast<const int*>(names)[i] == CU_JIT_FALLBACK_STRATEGY &&
+          static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(values[i])) == CU_PREFER_PTX)
         return true;
     }
     return environment_forces_ptx();

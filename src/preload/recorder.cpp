@@ -9,8 +9,8 @@
 namespace preload {
 namespace {
 
-using run_protocol::bytes_of;
-using run_protocol::site_totals;
+using protocol::bytes_of;
+using protocol::site_totals;
 
 /// By the object's base and name.
 struct file_names {
@@ -18,11 +18,11 @@ struct file_names {
   std::map<std::pair<std::uintptr_t, std::string>, std::string> known;
 };
 
-off_t ask_for_site(const run_protocol::recorded_kernel& kernel, const site_totals& totals,
+off_t ask_for_site(const protocol::recorded_kernel& kernel, const site_totals& totals,
                    const std::string& symbol, const std::vector<void*>& callers) {
-  run_protocol::message fields{run_protocol::ask_site, bytes_of(kernel), bytes_of(totals), symbol};
+  protocol::message fields{protocol::ask_site, bytes_of(kernel), bytes_of(totals), symbol};
   auto& files = only<file_names>();
-  const std::uintptr_t own_base = object_at(run_protocol::ask_site).value_or(loaded_object()).base;
+  const std::uintptr_t own_base = object_at(protocol::ask_site).value_or(loaded_object()).base;
   for (void* const caller : callers) {
     const std::optional<loaded_object> object = object_at(caller);
     if (!object || object->base == own_base) continue;
@@ -33,13 +33,13 @@ off_t ask_for_site(const run_protocol::recorded_kernel& kernel, const site_total
         fields.end(),
         {file, bytes_of<std::uint64_t>(reinterpret_cast<std::uintptr_t>(caller) - object->base)});
   }
-  return run_protocol::from_bytes<off_t>(ask({fields.begin(), fields.end()}).at(0));
+  return protocol::from_bytes<off_t>(ask({fields.begin(), fields.end()}).at(0));
 }
 
 /// It is opened each time, since a program may close a descriptor that it does not know, and reuse
 /// it.
 bool update_trace(off_t offset, const site_totals& totals) {
-  const run_protocol::shared_page& shared = *page();
+  const protocol::shared_page& shared = *page();
   const int number = open(shared.trace_path, O_WRONLY | O_CLOEXEC | O_NONBLOCK);
   if (number < 0) return false;
   const cli::descriptor file(number);
@@ -51,7 +51,7 @@ bool update_trace(off_t offset, const site_totals& totals) {
 
 }  // namespace
 
-bool record(const launch& asked, kernel& code, const kernel_on_device& here) {
+bool record(const launch& asked, kernel& code, const kernel_facts& here) {
   const launchfit::dims grid = asked.grid;
   const launchfit::dims block = asked.block;
   for (const unsigned size : {grid.x, grid.y, grid.z, block.x, block.y, block.z}) {

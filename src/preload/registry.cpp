@@ -167,8 +167,8 @@ std::shared_ptr<kernel> find_kernel(handle function) {
     if (found != all.kernels.end()) return found->second.value;
   }
   const char* name = nullptr;
-  const bool is_library_kernel = CALL_DRIVER(cuFuncGetName, &name, function) != success &&
-                                 CALL_DRIVER(cuKernelGetName, &name, function) == success;
+  const bool is_library_kernel = CALL_DRIVER(cuFuncGetName, &name, function) != CUDA_SUCCESS &&
+                                 CALL_DRIVER(cuKernelGetName, &name, function) == CUDA_SUCCESS;
   const owners by = in_current_context(nullptr);
   const std::scoped_lock<std::mutex> lock(all.mutex);
   all.add_kernel(function, {name != nullptr ? name : "(unnamed)", {}, {}}, is_library_kernel, by);

@@ -7,18 +7,10 @@
 #include <mutex>
 
 #include "src/preload/code_image.hpp"
-#include "src/preload/driver.hpp"
+#include "src/preload/decision.hpp"
 #include "src/preload/only.hpp"
-#include "src/run/protocol.hpp"
 
 namespace preload {
-
-struct kernel_on_device {
-  launchfit::device_limits gpu;
-  kernel_figures figures;
-  std::optional<run_protocol::board_figures> on_board;
-  std::shared_ptr<const cli::split_verdict> verdict;
-};
 
 /// Where a kernel came from.
 struct kernel_origin {
@@ -31,18 +23,18 @@ struct kernel_origin {
 
 struct recorded_site {
   off_t offset = 0;  ///< Of its totals in the trace, or 0 if it has none there.
-  run_protocol::site_totals totals;
+  protocol::site_totals totals;
 };
 
 struct kernel {
   kernel_origin origin;
   bool is_library_kernel = false;
 
-  std::atomic<bool> was_reported_split{false};
+  std::atomic<bool> was_reported_rescued{false};
   std::atomic<bool> was_reported_failed{false};
 
   std::mutex mutex;  ///< For the rest.
-  std::map<int, kernel_on_device> by_device;
+  std::map<int, kernel_facts> by_device;
   std::map<std::vector<std::uintptr_t>, recorded_site> sites;
 
   /// The program or library that holds it, or nothing.

@@ -7,7 +7,7 @@
 namespace preload {
 namespace {
 
-using run_protocol::shared_page;
+using protocol::shared_page;
 
 char kept_name[sizeof(sockaddr_un::sun_path)];
 std::atomic<bool> has_kept_name;
@@ -15,7 +15,7 @@ std::atomic<bool> has_kept_name;
 /// Another library's constructor may use CUDA before ours has run.
 const char* socket_name() {
   if (has_kept_name) return kept_name;
-  const char* const name = std::getenv(run_protocol::socket_variable);
+  const char* const name = std::getenv(protocol::socket_variable);
   return name != nullptr ? name : "";
 }
 
@@ -27,8 +27,8 @@ const char* socket_name() {
 }
 
 shared_page* map_page() try {
-  const run_protocol::connection helper(run_protocol::connect_to(socket_name()));
-  helper.send({run_protocol::ask_page});
+  const protocol::connection helper(protocol::connect_to(socket_name()));
+  helper.send({protocol::ask_page});
   void* const memory = mmap(nullptr, sizeof(shared_page), PROT_READ | PROT_WRITE, MAP_SHARED,
                             helper.receive_descriptor().number(), 0);
   return memory != MAP_FAILED ? static_cast<shared_page*>(memory) : nullptr;
@@ -46,7 +46,7 @@ bool is_the_program() { return std::strtol(socket_name(), nullptr, 10) == getpid
     (void)std::fflush(stdout);
     funlockfile(stdout);
   }
-  run_protocol::knock(socket_name());
+  protocol::knock(socket_name());
 }
 
 }  // namespace
@@ -63,14 +63,14 @@ shared_page* page() {
   return mapped;
 }
 
-run_protocol::message ask(const std::vector<std::string_view>& question) {
-  const run_protocol::connection helper(run_protocol::connect_to(socket_name()));
+protocol::message ask(const std::vector<std::string_view>& question) {
+  const protocol::connection helper(protocol::connect_to(socket_name()));
   helper.send(question);
   return helper.receive();
 }
 
 void count_launch() {
-  [[gnu::tls_model("initial-exec")]] thread_local run_protocol::counter* launches = nullptr;
+  [[gnu::tls_model("initial-exec")]] thread_local protocol::counter* launches = nullptr;
   if (launches == nullptr) {
     if (page() == nullptr) return;
     launches = &page()->lanes[page()->lanes_taken++ % std::size(page()->lanes)].launches;
@@ -92,6 +92,6 @@ bool environment_forces_ptx() {
 /// Some shells end this way, which runs no destructor.
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's are reserved.
 extern "C" [[gnu::visibility("default")]] void _exit(int status) {
-  if (preload::is_the_program()) run_protocol::knock(preload::socket_name());
+  if (preload::is_the_program()) cli::protocol::knock(preload::socket_name());
   _Exit(status);
 }

@@ -1,15 +1,17 @@
 // The line to the helper of the `launchfit run` that started this process, or its ancestor.
 #pragma once
 
-#include "src/run/protocol.hpp"
+#include "src/protocol/messages.hpp"
 
 namespace preload {
 
+namespace protocol = cli::protocol;
+
 /// Null if there is none, and then this library only passes calls on.
-run_protocol::shared_page* page();
+protocol::shared_page* page();
 
 /// Throws std::runtime_error if the helper has ended.
-run_protocol::message ask(const std::vector<std::string_view>& question);
+protocol::message ask(const std::vector<std::string_view>& question);
 
 void count_launch();
 

@@ -2,7 +2,8 @@
 
 #include <cstring>
 
-#include "src/preload/hooks.hpp"
+#include "src/preload/cuda.hpp"
+#include "src/preload/driver.hpp"
 
 namespace preload {
 namespace {

@@ -13,7 +13,7 @@
 #include "src/io/filesystem.hpp"
 #include "src/io/strings.hpp"
 
-namespace cli {
+namespace cli::run {
 namespace {
 
 /// Empty if it has gone, or is another user's.
@@ -126,4 +126,4 @@ void release_standard_error() {
     point_at_nothing(STDERR_FILENO);
 }
 
-}  // namespace cli
+}  // namespace cli::run

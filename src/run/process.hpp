@@ -9,7 +9,7 @@
 
 #include "src/io/descriptor.hpp"
 
-namespace cli {
+namespace cli::run {
 
 /// Keeps a closed standard stream's number from being given to a file. It is closed again for the
 /// program.
@@ -38,4 +38,4 @@ bool has_descendants(const std::string& name, const std::string& value, const st
 /// So that whoever reads a pipe sees its end.
 void release_standard_error();
 
-}  // namespace cli
+}  // namespace cli::run

@@ -7,7 +7,7 @@
 #include "src/io/json.hpp"
 #include "src/io/replace_file.hpp"
 
-namespace cli {
+namespace cli::run {
 namespace {
 
 constexpr std::size_t max_events = 65536;
@@ -35,7 +35,7 @@ descriptor empty_trace(const std::string& path) {
 
 }  // namespace
 
-recording::recording(const std::string& path, run_protocol::shared_page& page)
+recording::recording(const std::string& path, protocol::shared_page& page)
     : file_(empty_trace(path)), end_of_events_(opening.size()) {
   struct stat status{};
   fstat(file_.number(), &status);
@@ -44,9 +44,8 @@ recording::recording(const std::string& path, run_protocol::shared_page& page)
   page.trace_inode = status.st_ino;
 }
 
-off_t recording::add(const run_protocol::recorded_kernel& kernel,
-                     const run_protocol::site_totals& totals, const std::string& symbol,
-                     const std::vector<caller>& callers) {
+off_t recording::add(const protocol::recorded_kernel& kernel, const protocol::site_totals& totals,
+                     const std::string& symbol, const std::vector<caller>& callers) {
   if (events_ == max_events) return 0;
   const json arguments{{"device", kernel.sm},
                        {"block", {kernel.block.x, kernel.block.y, kernel.block.z}},
@@ -75,4 +74,4 @@ off_t recording::add(const run_protocol::recorded_kernel& kernel,
   return totals_offset;
 }
 
-}  // namespace cli
+}  // namespace cli::run

@@ -7,18 +7,18 @@
 
 #include <set>
 
-#include "src/run/protocol.hpp"
+#include "src/protocol/messages.hpp"
 #include "src/run/source_lines.hpp"
 
-namespace cli {
+namespace cli::run {
 
 class recording {
  public:
   /// Starts an empty trace, and names it in the page. Throws std::runtime_error with the cause.
-  recording(const std::string& path, run_protocol::shared_page& page);
+  recording(const std::string& path, protocol::shared_page& page);
 
   /// Returns where the totals are, or 0 if the trace or the disk is full.
-  off_t add(const run_protocol::recorded_kernel& kernel, const run_protocol::site_totals& totals,
+  off_t add(const protocol::recorded_kernel& kernel, const protocol::site_totals& totals,
             const std::string& symbol, const std::vector<caller>& callers);
 
   void sync() const { fsync(file_.number()); }
@@ -31,4 +31,4 @@ class recording {
   source_lines lines_;
 };
 
-}  // namespace cli
+}  // namespace cli::run

@@ -8,20 +8,21 @@
 #include <random>
 #include <sstream>
 
-#include "src/audit/nvidia_libraries.hpp"
-#include "src/audit/verdict.hpp"
+#include "src/fit/builds.hpp"
+#include "src/fit/nvidia_libraries.hpp"
+#include "src/wording/launches.hpp"
 
-namespace cli {
+namespace cli::run {
 namespace {
 
 namespace lf = launchfit;
 using lf::detail::counted;
 using lf::detail::demangle;
 using lf::detail::text;
-using run_protocol::bytes_of;
-using run_protocol::from_bytes;
-using run_protocol::message;
-using run_protocol::shared_page;
+using protocol::bytes_of;
+using protocol::from_bytes;
+using protocol::message;
+using protocol::shared_page;
 
 void require(bool succeeded) {
   if (!succeeded)
@@ -43,7 +44,7 @@ run_server::run_server(inventory board_code, const toolkit& tools, std::ostream&
       messages_(messages),
       board_code_(std::move(board_code)),
       judge_(tools) {
-  const run_protocol::address address(socket_name_);
+  const protocol::address address(socket_name_);
   require(bind(listener_.number(), address.get(), address.length()) == 0 &&
           listen(listener_.number(), SOMAXCONN) == 0);
   require(ftruncate(page_file_.number(), sizeof(shared_page)) == 0);
@@ -61,13 +62,13 @@ run_server::~run_server() { munmap(page_, sizeof(shared_page)); }
 bool run_server::answer_one(int milliseconds) try {
   pollfd watched{listener_.number(), POLLIN, 0};
   if (poll(&watched, 1, milliseconds) <= 0) return false;
-  const run_protocol::connection asker(accept4(listener_.number(), nullptr, nullptr, SOCK_CLOEXEC));
-  if (!run_protocol::is_own_user(asker.socket())) return true;
+  const protocol::connection asker(accept4(listener_.number(), nullptr, nullptr, SOCK_CLOEXEC));
+  if (!protocol::is_own_user(asker.socket())) return true;
   // One that is stopped halfway, as by a debugger, must not hold up the others for good.
   const timeval patience{30, 0};
   setsockopt(asker.socket(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
   const message question = asker.receive();
-  if (!question.empty() && question[0] == run_protocol::ask_page) {
+  if (!question.empty() && question[0] == protocol::ask_page) {
     asker.send_descriptor(page_file_.number());
     return true;
   }
@@ -80,18 +81,16 @@ bool run_server::answer_one(int milliseconds) try {
 
 message run_server::answer(const message& question) {
   const std::string what = question.empty() ? "" : question[0];
-  if (what == run_protocol::ask_figures)
-    return {bytes_of(figures_for(question.at(1), question.at(2)))};
-  if (what == run_protocol::ask_site) return {bytes_of(add_site(question))};
-  if (what == run_protocol::ask_verdict) return verdict_for(question);
-  if (what == run_protocol::ask_report && reported_.insert(question.at(1)).second)
-    report(question.at(2));
-  if (what == run_protocol::ask_to_nest) has_inner_run_ = true;
+  if (what == protocol::ask_figures) return {bytes_of(figures_for(question.at(1), question.at(2)))};
+  if (what == protocol::ask_site) return {bytes_of(add_site(question))};
+  if (what == protocol::ask_verdict) return verdict_for(question);
+  if (what == protocol::ask_report) report_launch(question);
+  if (what == protocol::ask_to_nest) has_inner_run_ = true;
   if (question.empty()) conclude();
   return {};
 }
 
-void run_server::report(const std::string& lines) {
+void run_server::print(const std::string& lines) {
   std::string whole;
   std::istringstream stream(lines);
   for (std::string line; std::getline(stream, line);)
@@ -101,22 +100,21 @@ void run_server::report(const std::string& lines) {
 
 void run_server::conclude() {
   if (std::exchange(has_concluded_, true)) return;
-  report(summary());
+  print(summary());
   if (recording_) recording_->sync();
 }
 
-run_protocol::board_figures run_server::figures_for(const std::string& symbol,
-                                                    const std::string& library) {
+protocol::board_figures run_server::figures_for(const std::string& symbol,
+                                                const std::string& library) {
   const std::string name = demangle(symbol);
-  run_protocol::board_figures found;
+  protocol::board_figures found;
   found.is_exempt = is_nvidia_library(library) || is_nvidia_kernel(name);
   const lf::device_limits& board = page_->board;
   const auto [first, end] = board_kernels_.equal_range(name);
   for (auto each = first; each != end; ++each) {
     for (const kernel_build& build : builds_for(board.sm, *each->second)) {
       if (build.origin == code_origin::garbled_log) continue;
-      const lf::kernel_resources kernel =
-          runs_build(board.sm, build) ? build.resources : estimated_for(board, build);
+      const lf::kernel_resources kernel = resources_on(board, build);
       if (!found.is_known ||
           largest_block(board, kernel, 0) < largest_block(board, found.resources, 0))
         found.resources = kernel;
@@ -131,9 +129,22 @@ run_protocol::board_figures run_server::figures_for(const std::string& symbol,
 message run_server::verdict_for(const message& question) {
   const std::string& symbol = question.at(1);
   const std::string& file = question.at(3);
-  const auto gpu = from_bytes<loader>(question.at(2));
-  return run_protocol::message_of(file.empty() ? judge_.of_image(question.at(4), symbol, gpu)
-                                               : judge_.of_file(file, symbol, gpu));
+  const auto loaded = from_bytes<protocol::loaded_code>(question.at(2));
+  const loader gpu{loaded.sm, loaded.may_prefer_ptx, loaded.virtual_sm};
+  message reply;
+  protocol::append(file.empty() ? judge_.of_image(question.at(4), symbol, gpu)
+                                : judge_.of_file(file, symbol, gpu),
+                   reply);
+  return reply;
+}
+
+/// Once for each kernel and outcome, however many processes launch it.
+void run_server::report_launch(const message& question) {
+  const auto launch = from_bytes<protocol::launch_report>(question.at(1));
+  const std::string& symbol = question.at(2);
+  const std::string& file = question.at(3);
+  if (reported_.emplace(launch.is_rescued, symbol, file).second)
+    print(wording::of(launch, symbol, file, protocol::verdict_in(question, 4)));
 }
 
 off_t run_server::add_site(const message& question) {
@@ -141,8 +152,8 @@ off_t run_server::add_site(const message& question) {
   for (std::size_t i = 4; i + 1 < question.size(); i += 2)
     callers.push_back({question[i], from_bytes<std::uint64_t>(question[i + 1])});
   if (!recording_) return 0;
-  return recording_->add(from_bytes<run_protocol::recorded_kernel>(question.at(1)),
-                         from_bytes<run_protocol::site_totals>(question.at(2)), question.at(3),
+  return recording_->add(from_bytes<protocol::recorded_kernel>(question.at(1)),
+                         from_bytes<protocol::site_totals>(question.at(2)), question.at(3),
                          callers);
 }
 
@@ -163,4 +174,4 @@ std::string run_server::summary() const {
   return line + '.';
 }
 
-}  // namespace cli
+}  // namespace cli::run

@@ -5,11 +5,11 @@
 #include <map>
 #include <set>
 
-#include "src/analysis/split_judge.hpp"
 #include "src/code/inventory.hpp"
 #include "src/run/recording.hpp"
+#include "src/splitting/split_judge.hpp"
 
-namespace cli {
+namespace cli::run {
 
 class run_server {
  public:
@@ -20,7 +20,7 @@ class run_server {
   run_server& operator=(const run_server&) = delete;
 
   const std::string& socket_name() const { return socket_name_; }
-  run_protocol::shared_page& page() const { return *page_; }
+  protocol::shared_page& page() const { return *page_; }
   bool reads_machine_code() const { return judge_.reads_machine_code(); }
   void record_to(const std::string& path) { recording_.emplace(path, *page_); }
 
@@ -32,26 +32,27 @@ class run_server {
   void conclude();
 
  private:
-  run_protocol::message answer(const run_protocol::message& question);
-  run_protocol::board_figures figures_for(const std::string& symbol, const std::string& library);
-  run_protocol::message verdict_for(const run_protocol::message& question);
-  off_t add_site(const run_protocol::message& question);
-  void report(const std::string& lines);
+  protocol::message answer(const protocol::message& question);
+  protocol::board_figures figures_for(const std::string& symbol, const std::string& library);
+  protocol::message verdict_for(const protocol::message& question);
+  off_t add_site(const protocol::message& question);
+  void report_launch(const protocol::message& question);
+  void print(const std::string& lines);
   std::string summary() const;
 
   std::string socket_name_;
   descriptor listener_;
   descriptor page_file_;
-  run_protocol::shared_page* page_ = nullptr;
+  protocol::shared_page* page_ = nullptr;
   std::ostream& messages_;
   inventory board_code_;
   std::multimap<std::string, const kernel_code*> board_kernels_;  ///< By demangled name.
   std::set<std::string> missing_from_board_;
   split_judge judge_;
-  std::set<std::string> reported_;
+  std::set<std::tuple<bool, std::string, std::string>> reported_;
   std::optional<recording> recording_;
   bool has_inner_run_ = false;
   bool has_concluded_ = false;
 };
 
-}  // namespace cli
+}  // namespace cli::run

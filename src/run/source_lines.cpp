@@ -7,7 +7,7 @@
 #include "src/io/mapped_file.hpp"
 #include "src/io/strings.hpp"
 
-namespace cli {
+namespace cli::run {
 namespace {
 
 struct source_line {
@@ -85,4 +85,4 @@ std::string source_lines::launch_site(const std::vector<caller>& callers,
   return {};
 }
 
-}  // namespace cli
+}  // namespace cli::run

@@ -6,7 +6,7 @@
 
 #include "src/io/subprocess.hpp"
 
-namespace cli {
+namespace cli::run {
 
 /// A return address, as an offset into a program or library.
 struct caller {
@@ -27,4 +27,4 @@ class source_lines {
   std::map<std::string, std::unique_ptr<subprocess>> readers_;
 };
 
-}  // namespace cli
+}  // namespace cli::run

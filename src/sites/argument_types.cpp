@@ -3,7 +3,7 @@
 namespace cli::sites {
 namespace {
 
-constexpr int deepest = 16;
+constexpr int max_type_depth = 16;
 
 std::size_t stars_in(std::string_view text) {
   return static_cast<std::size_t>(std::count(text.begin(), text.end(), '*') +
@@ -85,7 +85,8 @@ written_type type_of_parameter(term parameter) {
 }
 
 std::optional<written_type> type_of(term expression, const names& scope, int depth) {
-  if (expression.syntax == nullptr || expression.syntax->has_error || depth == deepest) return {};
+  if (expression.syntax == nullptr || expression.syntax->has_error || depth == max_type_depth)
+    return {};
   expression.syntax = &without_parentheses(*expression.syntax);
   std::optional<written_type> type = as_written(expression, scope, depth);
   if (type && (type->base.empty() || holds(type->base, "decltype"))) return {};

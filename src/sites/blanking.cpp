@@ -53,12 +53,12 @@ std::size_t end_of_numbers(std::string_view text, std::size_t start) {
 
 /// Weights and images that are kept as arrays.
 void blank_tables(std::string& text) {
-  constexpr std::size_t least_bytes = 4096;
+  constexpr std::size_t min_bytes = 4096;
   for (std::size_t at = 0; (at = text.find('{', at)) != none;) {
     const std::size_t end = end_of_numbers(text, at);
     const std::size_t before = text.find_last_not_of(" \t\r\n", at - 1);
-    const bool is_table = at > 0 && before != none && text[before] == '=' && text[end] == '}' &&
-                          end - at > least_bytes;
+    const bool is_table =
+        at > 0 && before != none && text[before] == '=' && text[end] == '}' && end - at > min_bytes;
     for (++at; is_table && at < end; ++at) text[at] = text[at] == '\n' ? '\n' : ' ';
     at = std::max(at, end);
   }

@@ -14,7 +14,7 @@
 namespace cli::sites {
 namespace {
 
-constexpr int most_option_files = 100;
+constexpr int max_option_files = 100;
 
 /// A shell's operators, as in `a && b`, come out as words or within them, and nothing is run.
 std::vector<std::string> words_of(const std::string& line) {
@@ -54,7 +54,7 @@ std::optional<std::string> take(std::initializer_list<std::string_view> spelling
 }
 
 /// nvcc reads `-DA,B=2` as two. A piece that cannot start a name belongs to the one before it.
-std::vector<std::string> items_in(const std::string& value) {
+std::vector<std::string> values_in_option(const std::string& value) {
   std::vector<std::string> items{""};
   int depth = 0;
   bool in_string = false;
@@ -78,15 +78,16 @@ std::vector<std::string> items_in(const std::string& value) {
 std::optional<std::string> take_directives(std::vector<std::string>& rest) {
   std::string lines;
   if (const auto macros = take({"-D", "--define-macro"}, rest)) {
-    for (const std::string& macro : items_in(*macros)) {
+    for (const std::string& macro : values_in_option(*macros)) {
       const std::size_t equals = macro.find('=');
       lines += "#define " + macro.substr(0, equals) + ' ' +
                (equals == std::string::npos ? "1" : macro.substr(equals + 1)) + '\n';
     }
   } else if (const auto names = take({"-U", "--undefine-macro"}, rest)) {
-    for (const std::string& name : items_in(*names)) lines += "#undef " + name + '\n';
+    for (const std::string& name : values_in_option(*names)) lines += "#undef " + name + '\n';
   } else if (const auto headers = take({"-include", "--pre-include"}, rest)) {
-    for (const std::string& header : items_in(*headers)) lines += "#include \"" + header + "\"\n";
+    for (const std::string& header : values_in_option(*headers))
+      lines += "#include \"" + header + "\"\n";
   } else {
     return {};
   }
@@ -107,7 +108,7 @@ void compile_flags::add(const std::vector<std::string>& words, const fs::path& d
   };
   for (int option_files = 0; !rest.empty();) {
     if (const auto folder = take({"-I", "-isystem", "-iquote", "--include-path"}, rest)) {
-      for (const std::string& each : items_in(*folder))
+      for (const std::string& each : values_in_option(*folder))
         include_folders.push_back(within(directory, each));
     } else if (const auto lines = take_directives(rest)) {
       directives += *lines;
@@ -115,7 +116,7 @@ void compile_flags::add(const std::vector<std::string>& words, const fs::path& d
       std::replace(for_host->begin(), for_host->end(), ',', ' ');
       insert(words_of(*for_host));
     } else if (const auto file = take({"--options-file", "-optf", "@"}, rest)) {
-      if (++option_files > most_option_files)
+      if (++option_files > max_option_files)
         throw std::runtime_error("a command reads over 100 files of options");
       std::string options;
       read_whole_file(within(directory, *file), options);

@@ -4,9 +4,9 @@ namespace cli::sites {
 namespace {
 
 // Beyond any of these, a value is unknown.
-constexpr int deepest = 100;
-constexpr int most_steps = 20000;
-constexpr std::size_t most_cases = 2048;
+constexpr int max_expression_depth = 100;
+constexpr int max_steps = 20000;
+constexpr std::size_t max_cases = 2048;
 
 int tightness_of(const node& expression) {
   if (expression.is("conditional_expression")) return 0;
@@ -47,7 +47,8 @@ void evaluator::bind(term name, const std::string& spelling) {
 shape evaluator::value_of(term expression) {
   if (depth_ == 0) steps_ = 0;
   if (expression.syntax != nullptr) expression.syntax = as_expression(*expression.syntax);
-  if (expression.syntax == nullptr || depth_ == deepest || ++steps_ > most_steps) return {};
+  if (expression.syntax == nullptr || depth_ == max_expression_depth || ++steps_ > max_steps)
+    return {};
   ++depth_;
   const shape value = compute(expression.at(&without_parentheses(*expression.syntax)));
   --depth_;
@@ -70,7 +71,7 @@ std::vector<std::vector<shape>> evaluator::cases_of(const std::vector<term>& exp
         inexact += axis.least < axis.most && axis.most < unbounded ? 1 : 0;
     }
     const auto [variable, choices] = to_enumerate_;
-    if (inexact < 2 || variable.first == nullptr || cases.size() + waiting.size() > most_cases) {
+    if (inexact < 2 || variable.first == nullptr || cases.size() + waiting.size() > max_cases) {
       cases.push_back(std::move(values));
       continue;
     }
@@ -124,8 +125,8 @@ shape evaluator::of_expansions(term use, const std::vector<term>& bodies) {
   for (const term body : bodies) {
     if (body.syntax == nullptr || !stays_whole(*body.syntax, *use.syntax)) return {};
     value = either(value, value_of(body));
-    if (body.in != nullptr && noticed_.doubted_default.empty())
-      noticed_.doubted_default = names_->in_unit().doubt_about(*body.in->definition);
+    if (body.in != nullptr && !noticed_.doubt)
+      noticed_.doubt = names_->in_unit().doubt_about(*body.in->definition);
   }
   if (bodies.size() > 1 && !value.is_exact() && noticed_.open_name.empty())
     noticed_.open_name = bodies[0].in->definition->text_of("name");
@@ -226,7 +227,7 @@ range evaluator::of_sizeof(term expression) const {
 }
 
 const builtin_type* evaluator::builtin_type_of(term type, int depth) const {
-  if (type.syntax == nullptr || depth == deepest) return nullptr;
+  if (type.syntax == nullptr || depth == max_expression_depth) return nullptr;
   if (const builtin_type* const named = builtin_type_named(type.syntax->text())) return named;
   if (type.syntax->is("type_descriptor") && type.syntax->children().size() == 1)
     type = type.part("type");

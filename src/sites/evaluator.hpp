@@ -12,9 +12,9 @@ namespace cli::sites {
 
 /// What a result rests on, besides the sources.
 struct caveats {
-  std::string undefined_name;   ///< The first that is declared in no file that was read.
-  std::string open_name;        ///< The first whose value hangs on an #if that is undecided.
-  std::string doubted_default;  ///< Says why a macro may have another value than the one taken.
+  std::string undefined_name;  ///< The first that is declared in no file that was read.
+  std::string open_name;       ///< The first whose value hangs on an #if that is undecided.
+  std::optional<doubted_default> doubt;  ///< The first macro that may have another value.
 };
 
 class evaluator {

@@ -6,8 +6,8 @@ namespace cli::sites {
 namespace {
 
 /// Of macros and templates that use one another. Beyond either, their arguments are unknown.
-constexpr int deepest_use = 6;
-constexpr std::size_t most_uses = 256;
+constexpr int max_use_depth = 6;
+constexpr std::size_t max_uses = 256;
 
 /// CUDA's functions that launch, and which of their arguments is or holds the kernel.
 constexpr std::pair<std::string_view, std::size_t> cuda_launchers[] = {
@@ -140,13 +140,13 @@ std::vector<const node*> uses_of(const node& definition, const unit& within) {
 /// Empty if `code` is in a macro or a template that the unit does not use.
 std::vector<const context*> contexts_of(const node& code, const names& scope, int depth) {
   const node* const definition = definition_around(code);
-  if (definition == nullptr || depth == deepest_use) return {nullptr};
+  if (definition == nullptr || depth == max_use_depth) return {nullptr};
   std::vector<const context*> found;
   for (const node* use : uses_of(*definition, scope.in_unit())) {
     std::vector<const context*> outer = contexts_of(*use, scope, depth + 1);
     if (outer.empty()) outer = {nullptr};
     for (const context* each : outer) found.push_back(scope.enter({use, each}, *definition));
-    if (found.size() > most_uses) return {nullptr};
+    if (found.size() > max_uses) return {nullptr};
   }
   return found;
 }
@@ -214,6 +214,12 @@ void site_list::place(site& found, const source_tree& sources) {
   // A header that was not named may have wrappers that only others use.
   const bool is_wrapper = found.call != nullptr && !sources.is_named(*found.file);
   if (found.placements.empty() && !is_wrapper) found.placements = unused;
+}
+
+void require_launches(const site_list& found, const source_tree& sources,
+                      const source_options& options) {
+  if (found.all().empty() && sources.unread().empty())
+    throw std::runtime_error("No kernel is launched in " + options.paths[0] + ".");
 }
 
 }  // namespace cli::sites

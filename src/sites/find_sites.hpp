@@ -49,4 +49,8 @@ class site_list {
   std::vector<site> sites_;
 };
 
+/// Throws std::runtime_error if the sources were all read, and launch nothing.
+void require_launches(const site_list& found, const source_tree& sources,
+                      const source_options& options);
+
 }  // namespace cli::sites

@@ -6,6 +6,13 @@
 #include "src/io/strings.hpp"
 
 namespace cli::sites {
+namespace {
+
+bool holds_python_packages(const fs::path& folder) {
+  return matches_any(folder.filename(), {"@(site|dist)-packages"});
+}
+
+}  // namespace
 
 bool is_source(const fs::path& path) {
   return matches_any(path.extension(), {".@(cu|cuh|cuinc|h|hh|hpp|hxx|inc|inl|tpp|cc|cpp|cxx)"});
@@ -28,13 +35,22 @@ fs::path project_of(const fs::path& file) {
   return common != common.root_path() ? common : file.parent_path();
 }
 
+fs::path installation_of(const fs::path& file) {
+  for (fs::path folder = file.parent_path(); folder != folder.root_path();
+       folder = folder.parent_path()) {
+    if (holds_python_packages(folder.parent_path()) || fs::exists(folder / "cuda_runtime_api.h"))
+      return folder;
+  }
+  return {};
+}
+
 include_index::include_index(const fs::path& project) {
   std::error_code error;
   for (fs::recursive_directory_iterator
            each(project, fs::directory_options::skip_permission_denied),
        end;
        each != end; ++each) {
-    if (matches_any(each->path().filename(), {".*", "@(site|dist)-packages"}))
+    if (is_hidden(each->path()) || holds_python_packages(each->path()))
       each.disable_recursion_pending();
     if (!is_source(each->path()) || !fs::is_regular_file(each->path(), error)) continue;
     std::ifstream text(each->path());

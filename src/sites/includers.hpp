@@ -16,6 +16,9 @@ bool is_header(const fs::path& path);
 /// it and the working folder. Both are canonical.
 fs::path project_of(const fs::path& file);
 
+/// The Python package or the CUDA toolkit that holds the file. Empty if none does.
+fs::path installation_of(const fs::path& file);
+
 class include_index {
  public:
   explicit include_index(const fs::path& project);

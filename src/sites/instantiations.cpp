@@ -215,8 +215,8 @@ bool match(const named_kernel& kernel, const instantiation& candidate, evaluator
   return takes_the_arguments(kernel, candidate, values);
 }
 
-std::string staleness::of(const instantiation& kernel, const unit& within,
-                          const std::set<const source_file*>& made_of) {
+std::optional<stale_binary> staleness::of(const instantiation& kernel, const unit& within,
+                                          const std::set<const source_file*>& made_of) {
   const auto dated = [](const source_file* file) {
     return std::make_pair(fs::last_write_time(file->path()), file->path());
   };
@@ -244,9 +244,9 @@ std::string staleness::of(const instantiation& kernel, const unit& within,
   for (const std::size_t file : files) {
     binary = code_->files[file].path;
     while (!fs::exists(binary) && holds(binary, "(")) binary.erase(binary.rfind('('));
-    if (fs::last_write_time(binary) >= newest.first) return "";
+    if (fs::last_write_time(binary) >= newest.first) return {};
   }
-  return binary + " is older than " + newest.second + ", so it is not trusted.";
+  return stale_binary{binary, newest.second};
 }
 
 }  // namespace cli::sites

@@ -45,15 +45,19 @@ class kernel_index {
 /// arguments are.
 bool match(const named_kernel& kernel, const instantiation& candidate, evaluator& values);
 
+struct stale_binary {
+  std::string binary;
+  std::string newer_source;
+};
+
 /// Says so if the binary that has this kernel is older than a source that the unit reads, or than
 /// one that the kernel is made of.
 class staleness {
  public:
   explicit staleness(const inventory& code) : code_(&code) {}
 
-  /// A sentence, or empty.
-  std::string of(const instantiation& kernel, const unit& within,
-                 const std::set<const source_file*>& made_of);
+  std::optional<stale_binary> of(const instantiation& kernel, const unit& within,
+                                 const std::set<const source_file*>& made_of);
 
  private:
   const inventory* code_;

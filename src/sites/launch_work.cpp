@@ -1,13 +1,11 @@
 #include "src/sites/launch_work.hpp"
 
-#include <launchfit/model/modifiers.hpp>
-
 namespace cli::sites {
 namespace {
 
 namespace lf = launchfit;
 
-constexpr int most_modifiers = 64;
+constexpr int max_modifiers = 64;
 
 std::vector<term> arguments_of(term call) {
   std::vector<term> arguments;
@@ -77,7 +75,7 @@ void written_work::add(std::string_view name, role kind, const std::vector<term>
 
 void written_work::read(term work, const names& scope, int depth) {
   work = scope.origin_of(work);
-  if (!work.syntax->is("call_expression") || depth == most_modifiers) {
+  if (!work.syntax->is("call_expression") || depth == max_modifiers) {
     unreadable_ = work.syntax->text();
     return;
   }
@@ -97,15 +95,10 @@ void written_work::read(term work, const names& scope, int depth) {
     read(work.at(callee.child("argument")), scope, depth + 1);
     const std::string_view name = callee.text_of("field");
     const lf::detail::modifier* const known = modifier_named(name);
-    using kinds = lf::detail::modifier_role;
-    if (known == nullptr || known->role == kinds::opaque) {
+    if (known == nullptr || known->role == role::opaque) {
       unreadable_ = name;
-    } else if (known->role != kinds::nothing) {
-      add(name,
-          known->role == kinds::block    ? role::block
-          : known->role == kinds::shared ? role::shared
-                                         : role::other,
-          arguments);
+    } else if (known->role != role::nothing) {
+      add(name, known->role, arguments);
     }
   } else {
     unreadable_ = work.syntax->text();

@@ -2,7 +2,7 @@
 // `exact(grid, block).shared(bytes)`.
 #pragma once
 
-#include <launchfit/model/work.hpp>
+#include <launchfit/model/modifiers.hpp>
 
 #include "src/sites/find_sites.hpp"
 
@@ -11,7 +11,7 @@ namespace cli::sites {
 class written_work {
  public:
   /// What one of `sizes()` is.
-  enum class role { block, shared, other };
+  using role = launchfit::detail::modifier_role;
 
   /// For <<<>>> and cudaLaunchKernel. `shared_bytes` may have no syntax.
   static written_work from_configuration(term grid, term block, term shared_bytes);

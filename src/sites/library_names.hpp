@@ -6,9 +6,9 @@
 
 namespace cli::sites {
 
-/// Such a header sets none of a project's macros, and its kernels are not the project's. The
-/// names are spelled out, since projects have their own cuda_utils.h and math_helpers.h.
-inline bool is_library_header(const std::string& name) {
+/// A library's header sets none of a project's macros, and its kernels are not the project's. But a
+/// project may have its own math.h, so a file that was found is judged by its place too.
+inline bool is_library_name(const std::string& name) {
   return matches_any(
       name,
       {"?(cuda/)+([a-z_])",

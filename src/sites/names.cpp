@@ -5,7 +5,7 @@
 namespace cli::sites {
 namespace {
 
-constexpr int longest_chain = 32;
+constexpr int max_chain_length = 32;
 
 /// Where the code stands once macros are expanded.
 term outside_macros(term code) {
@@ -180,7 +180,7 @@ term names::argument_for(term declared) {
 }
 
 term names::origin_of(term expression) const {
-  for (int step = 0; step < longest_chain; ++step) {
+  for (int step = 0; step < max_chain_length; ++step) {
     expression.syntax = &without_parentheses(*expression.syntax);
     std::vector<term> next = expansions(expression);
     if (next.empty() && expression.syntax->is("identifier")) {

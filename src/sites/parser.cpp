@@ -14,7 +14,7 @@ extern "C" const TSLanguage* tree_sitter_cuda();
 namespace cli::sites {
 namespace {
 
-constexpr std::size_t deepest_nesting = 1000;
+constexpr std::size_t max_tree_depth = 1000;
 
 node node_at(const TSTreeCursor& cursor, const source_file& file, std::int64_t shift) {
   const TSNode parsed = ts_tree_cursor_current_node(&cursor);
@@ -56,9 +56,8 @@ std::vector<node> parse(std::string_view text, const source_file& file, std::int
     *next = node_at(cursor, file, shift);
     next->parent = open.empty() ? nullptr : open.back();
     open.push_back(next++);
-    if (open.size() > deepest_nesting)
-      throw std::runtime_error("its syntax nests over " + std::to_string(deepest_nesting) +
-                               " deep");
+    if (open.size() > max_tree_depth)
+      throw std::runtime_error("its syntax nests over " + std::to_string(max_tree_depth) + " deep");
     if (ts_tree_cursor_goto_first_child(&cursor)) continue;
     do {
       open.back()->size = static_cast<std::uint32_t>(next - open.back());
@@ -75,8 +74,9 @@ namespace cli::sites {
 void require_parser() {
   throw std::runtime_error(
       "This build cannot read sources. That needs tree-sitter 0.25 or later and its CUDA grammar, "
-      "tree-sitter-cuda. launchfit's scripts/test installs both with pip, and builds the command "
-      "again.");
+      "tree-sitter-cuda. launchfit's scripts/test installs both if it can download them, and "
+      "builds "
+      "the command again.");
 }
 
 std::vector<node> parse(std::string_view, const source_file&, std::int64_t) {

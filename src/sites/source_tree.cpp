@@ -11,11 +11,11 @@
 namespace cli::sites {
 namespace {
 
-constexpr std::uintmax_t most_bytes = 16 << 20;
+constexpr std::uintmax_t max_bytes = 16 << 20;
 
 /// The bytes are kept as they are, since they may be written back.
 std::string text_of(const fs::path& path) {
-  if (fs::file_size(path) > most_bytes) throw std::runtime_error("it is larger than 16 MiB");
+  if (fs::file_size(path) > max_bytes) throw std::runtime_error("it is larger than 16 MiB");
   open_for_reading(path);  // For the system's reason, if it cannot be read.
   std::string text;
   read_whole_file(path, text);
@@ -98,11 +98,27 @@ void source_tree::add_included_files() {
   std::set<const source_file*> seen;
   for (const unit& each : units_) {
     for (const source_file* file : each.files()) {
-      if (!seen.insert(file).second || is_named(*file) || each.is_of_library(*file)) continue;
+      if (!seen.insert(file).second || is_named(*file) || is_of_library(*file, each)) continue;
       has_opt_in_ = has_opt_in_ || mentions_opt_in(file->text());
       if (may_launch(file->text())) launching_.push_back(file);
     }
   }
+}
+
+bool source_tree::is_library_header(const node& include, const source_file& header) const {
+  if (!is_library_name(name_included_by(include))) return false;
+  const fs::path path = fs::canonical(header.path());
+  const fs::path includer = fs::canonical(include.file->path());
+  if (installation_of(path) != installation_of(includer)) return true;
+  return !is_named(header) && !is_inside(path, project_of(includer));
+}
+
+bool source_tree::is_of_library(const source_file& file, const unit& within) const {
+  for (const source_file* each = &file; within.include_of(*each) != nullptr;
+       each = within.include_of(*each)->file) {
+    if (is_library_header(*within.include_of(*each), *each)) return true;
+  }
+  return false;
 }
 
 void source_tree::note_links_out() {
@@ -130,7 +146,7 @@ void source_tree::list(const std::string& path) {
       return;
     }
     for (fs::recursive_directory_iterator each(path), end; each != end; ++each) {
-      if (each->path().filename().string()[0] == '.') {
+      if (is_hidden(each->path())) {
         each.disable_recursion_pending();
       } else if (fs::is_symlink(each->path()) && fs::is_directory(each->path())) {
         links_to_folders_.push_back(each->path());
@@ -197,12 +213,13 @@ included_files source_tree::included_by(const source_file& main, const compile_f
     waiting.pop_back();
     for (const node* directive : file.directives()) {
       const std::string name = name_included_by(*directive);
-      if (!directive->is("preproc_include") || is_library_header(name)) continue;
+      if (!directive->is("preproc_include")) continue;
       const node* condition = condition_around(*directive);
       if (condition == nullptr) condition = found.conditions.at(&file);
       const std::vector<const source_file*> headers = find_headers(name, file, flags);
-      found.lacks_some = found.lacks_some || headers.empty();
+      found.lacks_some = found.lacks_some || (headers.empty() && !is_library_name(name));
       for (const source_file* header : headers) {
+        if (is_library_header(*directive, *header)) continue;
         if (found.conditions.emplace(header, condition).second) waiting.push_back(header);
       }
     }

@@ -7,8 +7,8 @@
 #include <optional>
 #include <set>
 
-#include "src/command.hpp"
 #include "src/sites/includers.hpp"
+#include "src/sites/source_options.hpp"
 #include "src/sites/unit.hpp"
 
 namespace cli::sites {
@@ -49,6 +49,8 @@ class source_tree {
   flags_by_file read_commands(const source_options& options,
                               const std::vector<std::string>& binaries);
   void add_included_files();
+  bool is_library_header(const node& include, const source_file& header) const;
+  bool is_of_library(const source_file& file, const unit& within) const;
   const source_file* file_at(const fs::path& path) const;
   std::vector<const source_file*> find_headers(const std::string& name, const source_file& includer,
                                                const compile_flags& flags) const;

@@ -96,32 +96,30 @@ bool is_telling(const node& word) {
 
 split_verdict verdict_on_source(const device_code& code) {
   if (!code.unseen_callee.empty())
-    return split_verdict::never("uses " + code.unseen_callee +
-                                ", whose source is in no file that was read (give -I after --)");
+    return split_verdict::never({split_obstacle::unread_callee, {code.unseen_callee}});
   split_verdict verdict;
   if (code.varies_with.empty()) return verdict;
   for (const node* definition : code.definitions) {
     const auto why = [&](const node& at, std::string_view what) {
       const position place = at.file->position_of(at.from);
-      return "varies with `" + code.varies_with + "`, and one build cannot show that its " +
-             std::string(what) + " at " + place.path + ':' + std::to_string(place.line) +
-             " is harmless in all";
+      return split_obstacle{
+          split_obstacle::varying_source,
+          {code.varies_with, std::string(what), place.path + ':' + std::to_string(place.line)}};
     };
     const bool is_code = visit_code(*definition, [&](const node& each) {
-      if (each.is("preproc_arg") && holds(each.text(), "##"))
-        verdict.narrow_to(split_verdict::never(why(each, "##")));
+      if (each.is("preproc_arg") && holds(each.text(), "##")) verdict.rule_out(why(each, "##"));
       if (!is_telling(each)) return;
       const node& access = *each.parent;
       const std::size_t axis = std::string_view("xyz").find(access.text_of("field"));
       if (!matches_any(std::string(access.text()),
                        {"@(threadIdx|blockIdx|blockDim|gridDim).[xyz]"})) {
-        verdict.narrow_to(split_verdict::never(why(each, each.text())));
+        verdict.rule_out(why(each, each.text()));
       } else if (verdict.allows(axis) && !is_plain_index(access)) {
         verdict.why_not[axis] = why(each, access.text());
       }
     });
     if (!is_code || (is_define(*definition) && holds(definition->text(), "##")))
-      verdict.narrow_to(split_verdict::never(why(*definition, "macro")));
+      verdict.rule_out(why(*definition, "macro"));
   }
   return verdict;
 }
@@ -142,14 +140,11 @@ std::string split_prover::unnamed_user_of(const site& at, const device_code& cod
 source_proof split_prover::of(const site& at, const named_kernel& kernel,
                               const std::vector<const instantiation*>& built) {
   const device_code code = finder_.find(kernel, *at.call, built);
-  if (code.definitions.empty())
-    return {split_verdict::never("is defined in no file that was read"), {}};
+  if (code.definitions.empty()) return {split_verdict::never({split_obstacle::unread_kernel}), {}};
   source_proof proof{verdict_on_source(code), code.files};
   const bool is_template = !built.empty() && !built[0]->template_arguments.empty();
   const std::string user = unnamed_user_of(at, code, kernel.scope->in_unit().flags(), is_template);
-  if (!user.empty())
-    proof.carries_over.narrow_to(
-        split_verdict::never("may be another kernel for " + user + ", which was not named"));
+  if (!user.empty()) proof.carries_over.rule_out({split_obstacle::unnamed_user, {user}});
   return proof;
 }
 

@@ -2,7 +2,7 @@
 // the part of the proof that the binary cannot give.
 #pragma once
 
-#include "src/analysis/split_verdict.hpp"
+#include "src/remedy/split_verdict.hpp"
 #include "src/sites/device_code.hpp"
 
 namespace cli::sites {

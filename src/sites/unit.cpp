@@ -7,8 +7,8 @@
 namespace cli::sites {
 namespace {
 
-constexpr int deepest_include = 200;
-constexpr int deepest_macro = 8;
+constexpr int max_include_depth = 200;
+constexpr int max_macro_depth = 8;
 
 /// Launches are host code, compiled by nvcc.
 constexpr const char* predefined =
@@ -66,7 +66,7 @@ unit::unit(const source_file& main, compile_flags flags, const header_finder& fi
 void unit::read(const source_file& file, bool is_certain, const header_finder& find_headers,
                 int depth) {
   if (reaches(file)) return;
-  if (depth > deepest_include)
+  if (depth > max_include_depth)
     throw std::runtime_error("Cannot read " + file.path() + ": includes nest over 200 deep.");
   if (&file != command_line_.get()) files_.push_back(&file);
   clocks_[&file][0] = time_;
@@ -84,7 +84,7 @@ void unit::read(const source_file& file, bool is_certain, const header_finder& f
       const std::string name = name_included_by(*directive);
       uses_aten_ = uses_aten_ || is_aten_header(name);
       const std::vector<const source_file*> headers = find_headers(name, file, flags_);
-      if (headers.empty() && missing_header_.empty() && !is_library_header(name))
+      if (headers.empty() && missing_header_.empty() && !is_library_name(name))
         missing_header_ = name;
       for (const source_file* header : headers) {
         if (!reaches(*header)) includes_[header] = directive;
@@ -143,7 +143,7 @@ range unit::value_in_condition(const node& expression, int depth) const {
   if (bare.is("unary_expression")) return apply(bare.text_of("operator"), part("argument"));
   if (bare.is("binary_expression"))
     return apply(bare.text_of("operator"), part("left"), part("right"));
-  if (!bare.is("identifier") || depth == deepest_macro) return {};
+  if (!bare.is("identifier") || depth == max_macro_depth) return {};
 
   const range defined = is_defined(bare.text());
   if (!defined.is_true()) return defined.is_false() ? defined : range{};
@@ -190,21 +190,10 @@ std::vector<const node*> unit::macros_named(std::string_view name, const node& u
   return macros_at(name, std::prev(clocks_.at(use.file).upper_bound(use.from))->second);
 }
 
-std::string unit::doubt_about(const node& definition) const {
+std::optional<doubted_default> unit::doubt_about(const node& definition) const {
   const auto found = defaults_.find(&definition);
-  if (found == defaults_.end()) return "";
-  return std::string(definition.text_of("name")) + " is only a default, which " +
-         (found->second.empty() ? "the build's flags"
-                                : found->second + ", a header that was not found,") +
-         " may set";
-}
-
-bool unit::is_of_library(const source_file& file) const {
-  for (const node* include = include_of(file); include != nullptr;
-       include = include_of(*include->file)) {
-    if (is_library_header(name_included_by(*include))) return true;
-  }
-  return false;
+  if (found == defaults_.end()) return {};
+  return doubted_default{std::string(definition.text_of("name")), found->second};
 }
 
 std::vector<const node*> unit::globals_named(const spelled_name& name, const node& use) const {

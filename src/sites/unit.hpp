@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 
 #include "src/sites/compile_flags.hpp"
@@ -22,6 +23,12 @@ const node* condition_around(const node& code);
 
 std::string name_included_by(const node& directive);
 
+/// A macro that comes from `#ifndef N / #define N`, and that something unseen could have set.
+struct doubted_default {
+  std::string macro;
+  std::string missing_header;  ///< If empty, it is the build's flags that are not known.
+};
+
 class unit {
  public:
   /// Gives the files that an include may mean: one, none, or several that are equally likely.
@@ -36,7 +43,6 @@ class unit {
   bool reaches(const source_file& file) const { return clocks_.count(&file) != 0; }
   /// The directive that brought it in; null for the main file.
   const node* include_of(const source_file& file) const;
-  bool is_of_library(const source_file& file) const;
   bool uses_aten() const { return uses_aten_; }
 
   /// The truth of a conditional's own condition.
@@ -46,8 +52,7 @@ class unit {
 
   /// The definitions that a macro may have there.
   std::vector<const node*> macros_named(std::string_view name, const node& use) const;
-  /// Empty unless it comes from `#ifndef N / #define N`, and something unseen could have set it.
-  std::string doubt_about(const node& definition) const;
+  std::optional<doubted_default> doubt_about(const node& definition) const;
 
   /// The declarations outside functions that the name may refer to there.
   std::vector<const node*> globals_named(const spelled_name& name, const node& use) const;

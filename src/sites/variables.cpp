@@ -5,7 +5,7 @@
 namespace cli::sites {
 namespace {
 
-constexpr double most_values_to_enumerate = 1024;
+constexpr double max_values_to_enumerate = 1024;
 
 bool is_loop(const node& each) {
   return each.is_any({"for_statement", "for_range_loop", "while_statement", "do_statement"}) ||
@@ -93,7 +93,7 @@ shape evaluator::first_value(term variable) {
   const double choices = value.x().most - value.x().least + 1;
   const bool is_integer = value.axes[1].most == 1 && value.axes[2].most == 1;
   if (to_enumerate_.first.first == nullptr && is_integer && !is_narrowing_ && choices > 1 &&
-      choices <= most_values_to_enumerate) {
+      choices <= max_values_to_enumerate) {
     to_enumerate_ = {key, value.x()};
   }
   return value;

@@ -30,10 +30,10 @@ TEST_CASE("the JSON keeps every field and value of release 0.1.0's") {
       if (!is_prose) CHECK(now[field.key()] == *field);
     }
   };
-  check(TEST_DATA "/version_1/log.json",
-        {TEST_DATA "/px2_build.log", "--filter", "filter", "--json"});
+  check(TEST_DATA "/audit/version_1/log.json",
+        {TEST_DATA "/code/px2_build.log", "--filter", "filter", "--json"});
   const temporary_file trace(trace_of({kernel_event("up", 40, 1024)}));
-  check(TEST_DATA "/version_1/trace.json", {"--trace", trace.path(), "--json"});
+  check(TEST_DATA "/audit/version_1/trace.json", {"--trace", trace.path(), "--json"});
 }
 
 TEST_CASE("excluded kernels are counted, and not judged") {
@@ -74,8 +74,8 @@ TEST_CASE("a baseline never excuses a kernel whose figures are unknown") {
 }
 
 TEST_CASE("release 0.1.0's JSON serves as a baseline") {
-  const char* const log = TEST_DATA "/px2_build.log";
-  const char* const stored = TEST_DATA "/version_1/log.json";
+  const char* const log = TEST_DATA "/code/px2_build.log";
+  const char* const stored = TEST_DATA "/audit/version_1/log.json";
   CHECK(audit("px2-igpu", {log, "--filter", "filter", "--baseline", stored}).code == 0);
 }
 

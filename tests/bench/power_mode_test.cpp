@@ -1,4 +1,4 @@
-#include "bench/power_mode.hpp"
+#include "bench/harness/power_mode.hpp"
 
 #include "tests/support/catch.hpp"
 #include "tests/support/temporary_file.hpp"

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "src/cli/command_line.hpp"
 #include "src/code/toolkit.hpp"
-#include "src/command.hpp"
 #include "tests/support/checks.hpp"
 
 struct outcome {
@@ -22,7 +22,7 @@ inline outcome launchfit_command(const std::vector<std::string>& arguments) {
   for (const std::string& argument : arguments) argv.push_back(argument.c_str());
   std::ostringstream out;
   std::ostringstream err;
-  const int code = cli::run(static_cast<int>(argv.size()), argv.data(), out, err);
+  const int code = cli::run_command_line(static_cast<int>(argv.size()), argv.data(), out, err);
   return {code, out.str(), err.str()};
 }
 

@@ -12,8 +12,8 @@ launchfit_program_test(examples "short and long rows are summed" example_row_sum
 launchfit_program_test(examples "a tile is chosen" example_variants "is now 1048576.*exit 0")
 launchfit_program_test(examples "a false strided is caught" example_verify
                        "declare cover.*As cover, it passed.*exit 0")
-launchfit_program_test(examples "a lesson ends" example_learning "learnt: .*shapes tried.*exit 0")
-set_tests_properties("examples: a lesson ends" PROPERTIES
+launchfit_program_test(examples "a search ends" example_learning "learnt: .*shapes tried.*exit 0")
+set_tests_properties("examples: a search ends" PROPERTIES
                      ENVIRONMENT "LAUNCHFIT_LEARN=1;LAUNCHFIT_LOG=1")
 launchfit_program_test(examples "a BERT layer is tuned" tune_bert
                        "feed-forward out.*Stored.*exit 0" 2 64 4 32 bert.tuning)

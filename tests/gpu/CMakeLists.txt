@@ -1,7 +1,13 @@
+# These need a toolkit that has clusters, green contexts and NVRTC.
+set(newer_tests)
+if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.5 AND TARGET CUDA::nvrtc)
+  set(newer_tests limits_test.cu loaded_kernels_test.cu modes_test.cu)
+endif()
 launchfit_tests(gpu
   SOURCES coverage_test.cu occupancy_test.cu process_test.cu resources_test.cu tune_test.cu
           build_modes_test.cu debug_build.cu per_thread_stream.cu
           checks_test.cu learning_test.cu planted_faults_test.cu split_test.cu verify_test.cu versions_test.cpp
+          ${newer_tests}
   LINK launchfit::kernels launchfit::compiled Threads::Threads ${CMAKE_DL_LIBS} gpu_foreign_code)
 set_source_files_properties(debug_build.cu PROPERTIES COMPILE_OPTIONS -G)
 set_source_files_properties(per_thread_stream.cu PROPERTIES
@@ -41,9 +47,7 @@ set_target_properties(gpu_later_plugin PROPERTIES CUDA_RUNTIME_LIBRARY None)
 target_link_libraries(gpu_later_plugin PRIVATE CUDA::cudart)
 set_target_properties(gpu_tests PROPERTIES BUILD_RPATH "$ORIGIN;${CUDAToolkit_LIBRARY_DIR}")
 
-# These need a toolkit that has clusters, green contexts and NVRTC.
-if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.5 AND TARGET CUDA::nvrtc)
-  target_sources(gpu_tests PRIVATE limits_test.cu loaded_kernels_test.cu modes_test.cu)
+if(newer_tests)
   target_link_libraries(gpu_tests PRIVATE CUDA::nvrtc)
   set_target_properties(gpu_tests PROPERTIES CUDA_STANDARD 17)  # For cooperative_groups.h.
   launchfit_fresh_test(gpu cache-preference)
@@ -64,7 +68,7 @@ launchfit_fresh_test(gpu reloaded-plugin)
 launchfit_fresh_test(gpu checked LAUNCHFIT_CHECK=1)
 launchfit_fresh_test(gpu checked-fault LAUNCHFIT_CHECK=1)
 launchfit_fresh_test(gpu learning LAUNCHFIT_LEARN=1)
-launchfit_fresh_test(gpu first-lesson LAUNCHFIT_LEARN=1)
+launchfit_fresh_test(gpu first-search LAUNCHFIT_LEARN=1)
 launchfit_fresh_test(gpu small-shared-array)
 foreach(library cuBLAS cuDNN NCCL)
   launchfit_fresh_test(gpu loaded-${library})

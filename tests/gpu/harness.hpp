@@ -29,6 +29,10 @@ inline bool skipped_for_lack_of_gpu(const std::string& why) {
       skipped("too little GPU memory"))                                     \
   return
 
+#define NEED_HOPPER_CODE(kernel) \
+  NEED_GPU();                    \
+  if (!lf::try_plan(kernel, lf::cover(1).requires_sm(90)).ok() && skipped("it needs sm_90")) return
+
 template <class T>
 bool all_equal(const std::vector<T>& values, T expected) {
   return std::all_of(values.begin(), values.end(), [&](T value) { return value == expected; });

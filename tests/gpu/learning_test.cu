@@ -42,13 +42,13 @@ class stream {
   cudaStream_t handle_ = nullptr;
 };
 
-/// A kernel's launches at one site, which has a lesson of its own.
+/// A kernel's launches at one site, which has a search of its own.
 struct site {
   static constexpr int n = 60000;
   std::string name;
   lf::work work = lf::strided(n).named(name.c_str());
-  unsigned policys_block = block();
-  unsigned fast_block = policys_block / 2;
+  unsigned policy_block = block();
+  unsigned fast_block = policy_block / 2;
   long long penalty_cycles = usual_cycles / 2;
 
   explicit site(std::string its_name) : name(std::move(its_name)) {}
@@ -90,7 +90,7 @@ TEST_CASE("threads learn together, each in its own stream", "[.learning]") {
     return 0;
   });
   CHECK(all_equal(counts.to_host(), 800));
-  CHECK((shared.block() == shared.fast_block || shared.block() == shared.policys_block));
+  CHECK((shared.block() == shared.fast_block || shared.block() == shared.policy_block));
 }
 
 TEST_CASE("a second stream's noise does not make a slower block win", "[.learning]") {
@@ -100,9 +100,9 @@ TEST_CASE("a second stream's noise does not make a slower block win", "[.learnin
   const stream other;
   const lf::work whole_gpu = lf::exact(lf::device().sm_count * 16, 256);
   unsigned random = 1;
-  for (int lesson = 0; lesson < 20; ++lesson) {
-    site noisy("noisy " + std::to_string(lesson));
-    noisy.fast_block = noisy.policys_block;
+  for (int search = 0; search < 20; ++search) {
+    site noisy("noisy " + std::to_string(search));
+    noisy.fast_block = noisy.policy_block;
     noisy.penalty_cycles = usual_cycles / 5;
     for (int frame = 0; frame < 30; ++frame) {
       for (int burst = 0; burst < 3; ++burst) {
@@ -112,13 +112,13 @@ TEST_CASE("a second stream's noise does not make a slower block win", "[.learnin
       noisy.launch_frames(1, counts.data(), ours);
       support::check(cudaStreamSynchronize(other));
     }
-    CHECK(noisy.block() == noisy.policys_block);
+    CHECK(noisy.block() == noisy.policy_block);
   }
   CHECK(all_equal(counts.to_host(), 20 * 150));
 }
 
 #if LAUNCHFIT_HAS_CAPTURE_MODES
-TEST_CASE("a capture gets plain launches, and survives another stream's lesson", "[.learning]") {
+TEST_CASE("a capture gets plain launches, and survives another stream's search", "[.learning]") {
   NEED_GPU();
   const site one("captured");
   const device_buffer<int> counts = zeroed_counts();
@@ -139,7 +139,7 @@ TEST_CASE("a capture gets plain launches, and survives another stream's lesson",
 }
 #endif
 
-TEST_CASE("a process's first lesson does not wait for a GPU that is held", "[.first-lesson]") {
+TEST_CASE("a process's first search does not wait for a GPU that is held", "[.first-search]") {
   NEED_GPU();
   const site one("held");
   const device_buffer<int> counts = zeroed_counts();
@@ -156,7 +156,7 @@ TEST_CASE("a process's first lesson does not wait for a GPU that is held", "[.fi
   support::check(cudaFreeHost(is_released));
 }
 
-TEST_CASE("a lesson outlives a reset of the GPU", "[.first-lesson]") {
+TEST_CASE("a search outlives a reset of the GPU", "[.first-search]") {
   NEED_GPU();
   const site one("reset");
   for (const int frames : {1, 2, 20}) {

@@ -3,11 +3,6 @@
 #include "tests/gpu/harness.hpp"
 #include "tests/gpu/hopper_attributes.hpp"
 
-#define NEED_HOPPER_CODE()                                                                        \
-  NEED_GPU();                                                                                     \
-  if (!lf::try_plan(counting<0>, lf::cover(1).requires_sm(90)).ok() && skipped("it needs sm_90")) \
-  return
-
 namespace {
 
 __device__ void count_threads(int* threads) { atomicAdd(threads, 1); }
@@ -61,7 +56,7 @@ TEST_CASE("a cooperative grid launches under each kind of cache preference",
 
 #if CUDART_VERSION >= 13000
 TEST_CASE("a kernel gets its __block_size__, even at a first call inside a capture") {
-  NEED_HOPPER_CODE();
+  NEED_HOPPER_CODE(counting<0>);
   const device_buffer<int> threads(1);
   REQUIRE(cudaSetDevice(12345) == cudaErrorInvalidDevice);
   captured_graph(cudaStreamPerThread, [&] {
@@ -76,14 +71,14 @@ TEST_CASE("a kernel gets its __block_size__, even at a first call inside a captu
 }
 
 TEST_CASE("with a cluster in its __block_size__, a kernel runs the blocks that were asked for") {
-  NEED_HOPPER_CODE();
+  NEED_HOPPER_CODE(counting<0>);
   CHECK(threads_of(pairs_of_128, lf::blocks(8)) == 8 * 128);
   check_refused(lf::try_plan(pairs_of_128, lf::blocks(7)), lf::reason::cluster_size);
 }
 #endif
 
 TEST_CASE("first_fit takes the cluster that the launch bounds allow") {
-  NEED_HOPPER_CODE();
+  NEED_HOPPER_CODE(counting<0>);
   const lf::work work = lf::exact(8, 256);
   const auto choice = lf::first_fit(
       {lf::variant(at_most_pairs, work.cluster(4)), lf::variant(at_most_pairs, work.cluster(2))});
@@ -93,7 +88,7 @@ TEST_CASE("first_fit takes the cluster that the launch bounds allow") {
 }
 
 TEST_CASE("a cluster of 16 launches once the kernel allows non-portable sizes") {
-  NEED_HOPPER_CODE();
+  NEED_HOPPER_CODE(counting<0>);
   const lf::work work = lf::exact(32, 64).cluster(16);
   check_refused(lf::try_plan(counting<4>, work), lf::reason::cluster_size, {"may have 8"});
   support::check(

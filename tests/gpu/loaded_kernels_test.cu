@@ -85,11 +85,11 @@ struct as_library {
 
 constexpr int count = 5003;
 
-lf::work items() { return lf::cover(count).shared(large_shared_bytes()); }
+lf::work fill_work() { return lf::cover(count).shared(large_shared_bytes()); }
 
 template <class Kernel>
-lf::status fill(Kernel kernel, const lf::work& work, int* out, int value,
-                cudaStream_t stream = nullptr) {
+lf::status launch_fill(Kernel kernel, const lf::work& work, int* out, int value,
+                       cudaStream_t stream = nullptr) {
   int n = count;
   void* arguments[] = {static_cast<void*>(&out), &n, &value};
   return lf::try_launch(kernel, work, stream, arguments);
@@ -104,17 +104,17 @@ TEMPLATE_TEST_CASE(
   const device_buffer<int> out(count);
   const TestType loaded(compiled("__launch_bounds__(192)"));
   lf::status in_thread;
-  const lf::work work = items();
-  std::thread([&] { in_thread = fill(loaded.kernel, work, out.data(), 1); }).join();
+  const lf::work work = fill_work();
+  std::thread([&] { in_thread = launch_fill(loaded.kernel, work, out.data(), 1); }).join();
   require_ok(in_thread);
   CHECK(all_equal(out.to_host(), 1));
 
   captured_graph(cudaStreamPerThread, [&] {
-    require_ok(fill(loaded.kernel, work, out.data(), 2, cudaStreamPerThread));
+    require_ok(launch_fill(loaded.kernel, work, out.data(), 2, cudaStreamPerThread));
   }).replay(1);
   CHECK(all_equal(out.to_host(), 2));
-  check_refused(fill(loaded.kernel, work.block(256), out.data(), 3), lf::reason::launch_bounds,
-                {"fill cannot", "192"});
+  check_refused(launch_fill(loaded.kernel, work.block(256), out.data(), 3),
+                lf::reason::launch_bounds, {"fill cannot", "192"});
   loaded.unload();
 }
 
@@ -126,8 +126,9 @@ TEMPLATE_TEST_CASE("a loaded kernel takes the launch modes, and its own cluster 
   const TestType loaded(compiled("__cluster_dims__(4, 1, 1)"));
   CHECK(lf::resources(loaded.kernel).cluster == lf::dims{4, 1, 1});
   int value = 0;
-  for (const lf::work& work : {items(), items().cooperative(), items().programmatic_dependency()}) {
-    require_ok(fill(loaded.kernel, work, out.data(), ++value));
+  for (const lf::work& work :
+       {fill_work(), fill_work().cooperative(), fill_work().programmatic_dependency()}) {
+    require_ok(launch_fill(loaded.kernel, work, out.data(), ++value));
     CHECK(all_equal(out.to_host(), value));
   }
   loaded.unload();
@@ -144,9 +145,9 @@ TEMPLATE_TEST_CASE("an unloaded kernel's reused address gives no stale plan", ""
   for (int load = 0; load < 60; ++load) {
     const int which = load % 3 == 0 ? 0 : 1;
     const TestType loaded(codes[which]);
-    const lf::launch_plan plan = lf::plan(loaded.kernel, items());
+    const lf::launch_plan plan = lf::plan(loaded.kernel, fill_work());
     REQUIRE(plan.kernel.max_threads == (which == 0 ? 512 : 64));
-    require_ok(fill(loaded.kernel, items(), out.data(), load));
+    require_ok(launch_fill(loaded.kernel, fill_work(), out.data(), load));
     REQUIRE(all_equal(out.to_host(), load));
 
     for (const void* const address : {static_cast<const void*>(loaded.kernel), plan.owner.kernel}) {
@@ -172,7 +173,7 @@ TEMPLATE_TEST_CASE("a loaded kernel gets its .reqntid, also in the place of one 
       const TestType loaded(requiring(block.first));
       const lf::work work = by_exact ? lf::exact(count, block.second) : lf::cover(count);
       const auto launch = [&] {
-        require_ok(fill(loaded.kernel, work, out.data(), value, cudaStreamPerThread));
+        require_ok(launch_fill(loaded.kernel, work, out.data(), value, cudaStreamPerThread));
       };
       ++value;
       if (captured) {
@@ -182,7 +183,7 @@ TEMPLATE_TEST_CASE("a loaded kernel gets its .reqntid, also in the place of one 
       }
       CHECK(all_equal(out.to_host(), value));
       CHECK(lf::plan(loaded.kernel, lf::strided(count)).block == block.second);
-      check_refused(fill(loaded.kernel, lf::exact(1, 64), out.data(), 0),
+      check_refused(launch_fill(loaded.kernel, lf::exact(1, 64), out.data(), 0),
                     lf::reason::required_block);
       loaded.unload();
     }
@@ -201,13 +202,13 @@ TEST_CASE("a new thread launches a loaded kernel while another captures in globa
   NEED_GPU();
   const device_buffer<int> out(2 * count);
   const as_library loaded(compiled(""));
-  const lf::work work = items();
+  const lf::work work = fill_work();
   cudaStream_t other = nullptr;
   support::check(cudaStreamCreateWithFlags(&other, cudaStreamNonBlocking));
   lf::status in_thread;
   const captured_graph graph(cudaStreamPerThread, [&] {
-    std::thread([&] { in_thread = fill(loaded.kernel, work, out.data(), 1, other); }).join();
-    require_ok(fill(loaded.kernel, work, out.data() + count, 1, cudaStreamPerThread));
+    std::thread([&] { in_thread = launch_fill(loaded.kernel, work, out.data(), 1, other); }).join();
+    require_ok(launch_fill(loaded.kernel, work, out.data() + count, 1, cudaStreamPerThread));
   });
   require_ok(in_thread);
   graph.replay(1);

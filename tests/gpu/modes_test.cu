@@ -11,10 +11,6 @@
       skipped("this GPU lacks the mode"))                             \
   return
 
-#define NEED_HOPPER_CODE() \
-  NEED_GPU();              \
-  if (!lf::try_plan(rotate, lf::cover(1).requires_sm(90)).ok() && skipped("it needs sm_90")) return
-
 namespace {
 
 /// Each item reads what a far thread wrote, so it is right only if the whole grid synchronises.
@@ -94,7 +90,7 @@ TEST_CASE("a cooperative grid one block over what is resident is refused, naming
 }
 
 TEST_CASE("in a green context a cooperative grid takes only the SMs that it has") {
-  NEED_HOPPER_CODE();
+  NEED_HOPPER_CODE(rotate);
   const support::green_context green(8);
   const lf::launch_plan plan = lf::plan(rotate, many(), green.stream);
   CHECK(plan.grid.count() == plan.blocks_per_sm * green.sms);
@@ -112,7 +108,7 @@ TEST_CASE("in a green context a cooperative grid takes only the SMs that it has"
 }
 
 TEST_CASE("clusters have the size that the work or the kernel gives") {
-  NEED_HOPPER_CODE();
+  NEED_HOPPER_CODE(rotate);
   constexpr int n = 100003;
   const device_buffer<int> out(n);
   for (const int size : {1, 3, 8}) {
@@ -127,7 +123,7 @@ TEST_CASE("clusters have the size that the work or the kernel gives") {
 }
 
 TEST_CASE("cooperative clusters are all resident") {
-  NEED_HOPPER_CODE();
+  NEED_HOPPER_CODE(rotate);
   for (const int size : {2, 8}) {
     check_rotation(many().cluster(size), nullptr);
     check_rotation(many().cluster(size).shared(lf::device().shared_bytes_opt_in), nullptr);
@@ -135,7 +131,7 @@ TEST_CASE("cooperative clusters are all resident") {
 }
 
 TEST_CASE("a programmatic dependent starts before the kernel ahead of it has ended") {
-  NEED_HOPPER_CODE();
+  NEED_HOPPER_CODE(rotate);
   // Loading a kernel at its first launch would wait for the producer.
   const lf::launch_plan early = lf::plan(consumer, lf::exact(1, 1).programmatic_dependency());
   for (const bool overlaps : {false, true}) {

@@ -8,15 +8,16 @@
 
 namespace {
 
-constexpr int n = 4096;  // Every block divides it, which hides a missing bounds check.
+constexpr int element_count = 4096;  // Every block divides it, which hides a missing bounds check.
 
 template <class T>
 using kernel_of = void (*)(const T* in, T* out, int count);
 
 template <class T>
 std::vector<T> numbers(int step) {
-  std::vector<T> values(n);
-  for (int i = 0; i < n; ++i) values[i] = static_cast<T>(static_cast<float>(1 + i * step % 101));
+  std::vector<T> values(element_count);
+  for (int i = 0; i < element_count; ++i)
+    values[i] = static_cast<T>(static_cast<float>(1 + i * step % 101));
   return values;
 }
 
@@ -24,8 +25,8 @@ template <class T>
 lf::result<int> verified(kernel_of<T> kernel, const lf::work_to_verify& work) {
   const device_buffer<T> in(numbers<T>(37));
   const device_buffer<T> out(numbers<T>(53));
-  return lf::try_verify(kernel, work, {{in.data(), n}, {out.data(), n}}, nullptr, in.data(),
-                        out.data(), n);
+  return lf::try_verify(kernel, work, {{in.data(), element_count}, {out.data(), element_count}},
+                        nullptr, in.data(), out.data(), element_count);
 }
 
 template <class T>
@@ -91,7 +92,7 @@ __global__ void each(const T* in, T* out, int count) {
 
 template <class T, class Operation, int Over>
 void check_overrun() {
-  check_caught<T>(each<T, Operation, 0>, each<T, Operation, Over>, lf::cover(n),
+  check_caught<T>(each<T, Operation, 0>, each<T, Operation, Over>, lf::cover(element_count),
                   "wrote element 4096 of buffer 2");
 }
 
@@ -129,7 +130,7 @@ __global__ void reduce(const T* in, T* out, int count) {
 
 template <class T, class Operation>
 void check_stray_read() {
-  check_caught<T>(reduce<T, Operation, 0>, reduce<T, Operation, 1>, lf::strided(n / 64),
+  check_caught<T>(reduce<T, Operation, 0>, reduce<T, Operation, 1>, lf::strided(element_count / 64),
                   "read outside buffer 1");
 }
 
@@ -149,7 +150,7 @@ __global__ void looping(const T* in, T* out, int count) {
 
 template <class T, loop Loop>
 void check_loop(const char* words) {
-  check_caught<T>(looping<T, loop::right>, looping<T, Loop>, lf::strided(n), words);
+  check_caught<T>(looping<T, loop::right>, looping<T, Loop>, lf::strided(element_count), words);
 }
 
 template <bool Faulty>
@@ -225,7 +226,8 @@ TEST_CASE("verify catches stray writes in place") {
   check_overrun<float, cap, 1>();
   check_overrun<unsigned, set_bit, 1>();
   check_overrun<float, add, 1>();
-  check_caught<float>(swap_pairs<false>, swap_pairs<true>, lf::cover(n / 2), "wrote element 4096");
+  check_caught<float>(swap_pairs<false>, swap_pairs<true>, lf::cover(element_count / 2),
+                      "wrote element 4096");
 }
 
 TEST_CASE("verify catches stray reads, whatever the kernel looks for") {
@@ -236,8 +238,10 @@ TEST_CASE("verify catches stray reads, whatever the kernel looks for") {
   check_stray_read<short, least>();
   check_stray_read<unsigned, least>();
   check_stray_read<double, add>();
-  check_caught<float>(difference<false>, difference<true>, lf::strided(n), "read outside buffer 1");
-  check_caught<float>(weighted_next<false>, weighted_next<true>, lf::strided(n), "read outside");
+  check_caught<float>(difference<false>, difference<true>, lf::strided(element_count),
+                      "read outside buffer 1");
+  check_caught<float>(weighted_next<false>, weighted_next<true>, lf::strided(element_count),
+                      "read outside");
 }
 
 TEST_CASE("verify catches wrong loops, beside an outlier") {
@@ -251,7 +255,8 @@ TEST_CASE("verify catches wrong loops, beside an outlier") {
 TEST_CASE("verify catches baked-in sizes") {
   NEED_GPU();
   check_caught<float>(rows_by_512<false>, rows_by_512<true>, lf::blocks(4), "verify against(");
-  check_caught<__half>(indexed_by_256<false>, indexed_by_256<true>, lf::cover(n), "its block");
+  check_caught<__half>(indexed_by_256<false>, indexed_by_256<true>, lf::cover(element_count),
+                       "its block");
   check_caught<int>(needs_thread_100<false>, needs_thread_100<true>, lf::blocks(4), "against(");
   check_caught<double>(image_32_wide<false>, image_32_wide<true>, lf::cover(64, 64), "its block");
 }
@@ -267,7 +272,7 @@ TEST_CASE("against the original launch, a limit that hides a baked-in size does 
 
 TEST_CASE("verify catches races") {
   NEED_GPU();
-  check_caught<float>(total<false>, total<true>, lf::strided(n), "is wrong as");
+  check_caught<float>(total<false>, total<true>, lf::strided(element_count), "is wrong as");
   check_caught<int>(broadcast<false>, broadcast<true>, lf::blocks(8), "missing barrier");
-  check_caught<int>(reverse<false>, reverse<true>, lf::strided(n), "is wrong as");
+  check_caught<int>(reverse<false>, reverse<true>, lf::strided(element_count), "is wrong as");
 }

@@ -7,7 +7,7 @@ __global__ void __launch_bounds__(LAUNCHFIT_VERSION_MAJOR == 99 ? 64 : 128)
   *to = value;
 }
 
-int most_shared_bytes() { return launchfit::try_device()->shared_bytes_opt_in; }
+int max_shared_bytes() { return launchfit::try_device()->shared_bytes_opt_in; }
 }  // namespace
 
 /// The major version of the launchfit whose code this object really runs.
@@ -21,7 +21,7 @@ extern "C" int round_trip(int value) {
   int stored = 0;
   const bool done =
       cudaMalloc(&memory, sizeof value) == cudaSuccess &&
-      launchfit::try_launch(store, launchfit::exact(1, 1).shared(most_shared_bytes()), nullptr,
+      launchfit::try_launch(store, launchfit::exact(1, 1).shared(max_shared_bytes()), nullptr,
                             memory, value)
           .ok() &&
       cudaMemcpy(&stored, memory, sizeof stored, cudaMemcpyDeviceToHost) == cudaSuccess;

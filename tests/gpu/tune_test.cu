@@ -6,7 +6,7 @@
 
 namespace {
 
-__global__ void increment(int* counts, int n) {
+__global__ void add_one(int* counts, int n) {
   for (const std::int64_t i : lf::grid_stride(n)) ++counts[i];
 }
 
@@ -22,13 +22,13 @@ TEST_CASE("tune's plan and its stored entry both do the work once") {
     support::check(cudaMemset(counts.data(), 0, counts.bytes()));
     support::check(cudaDeviceSynchronize());
   };
-  const lf::tuning_result best = lf::tune(increment, lf::strided(n).named("increment"),
+  const lf::tuning_result best = lf::tune(add_one, lf::strided(n).named("increment"),
                                           {file.path(), reset}, nullptr, counts.data(), n);
   CHECK(best.candidates > 6);
   CHECK(best.seconds > 0);
   CHECK(all_equal(counts.to_host(), 0));
 
-  lf::launch(increment, best.plan, nullptr, counts.data(), n);
+  lf::launch(add_one, best.plan, nullptr, counts.data(), n);
   CHECK(all_equal(counts.to_host(), 1));
   const auto entries = read_tuning(file.path()).entries;
   REQUIRE(entries.size() == 1);
@@ -40,8 +40,8 @@ TEST_CASE("tuning survives a run that waits for its own stream") {
   NEED_GPU();
   const temporary_file file;
   const device_buffer<int> counts(32);
-  const auto variants = {lf::variant(increment, lf::exact(1, 32).named("narrow")),
-                         lf::variant(increment, lf::exact(1, 2048).named("wide"))};
+  const auto variants = {lf::variant(add_one, lf::exact(1, 32).named("narrow")),
+                         lf::variant(add_one, lf::exact(1, 2048).named("wide"))};
   const lf::tuning_result best =
       lf::tune(variants, {file.path(), [] {}}, nullptr, [&](const auto& choice) {
         lf::status launched =

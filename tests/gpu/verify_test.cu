@@ -8,7 +8,7 @@
 
 namespace {
 
-constexpr int n = 20480;
+constexpr int item_count = 20480;
 
 __global__ void advancing(const float* in, float* out, int count) {
   for (const auto i : lf::grid_stride(count)) {
@@ -26,7 +26,7 @@ __global__ void reading_unbounded(const float* in, float* out, int /*count*/) {
 }
 
 template <int Slots>
-__global__ void halving_sum(const float* in, float* out, int count) {
+__global__ void sum_by_halves(const float* in, float* out, int count) {
   __shared__ float partial[Slots];
   float own = 0;
   for (const auto i : lf::grid_stride(count)) own += fabsf(in[i]);
@@ -53,46 +53,47 @@ __global__ void sum_pairs(const float* in, float2* out, int count) {
 }
 
 lf::result<int> verified(void (*kernel)(const float*, float*, int), const lf::work_to_verify& work,
-                         int outputs = n) {
-  const device_buffer<float> in(n);
+                         int outputs = item_count) {
+  const device_buffer<float> in(item_count);
   const device_buffer<float> out(static_cast<std::size_t>(outputs));
   support::fill_random(in);
   const float* const input = in.data();
-  return lf::try_verify(kernel, work, {{input, n}, {out.data(), outputs}}, nullptr, input,
-                        out.data(), n);
+  return lf::try_verify(kernel, work, {{input, item_count}, {out.data(), outputs}}, nullptr, input,
+                        out.data(), item_count);
 }
 
 }  // namespace
 
 TEST_CASE("verify catches a pointer-advancing loop that is declared strided") {
   NEED_GPU();
-  check_refused(verified(advancing, lf::strided(n)), lf::reason::wrong_work,
+  check_refused(verified(advancing, lf::strided(item_count)), lf::reason::wrong_work,
                 {"639 blocks of 32 threads", "declare cover()"});
-  require_ok(verified(advancing, lf::cover(n)));
+  require_ok(verified(advancing, lf::cover(item_count)));
 }
 
 TEST_CASE("verify catches a halving reduction that is declared any_warp_multiple") {
   NEED_GPU();
-  check_refused(verified(halving_sum<1024>, lf::strided(n).any_warp_multiple(), 1),
+  check_refused(verified(sum_by_halves<1024>, lf::strided(item_count).any_warp_multiple(), 1),
                 lf::reason::wrong_work, {"of 96 threads", "drop .any_warp_multiple()"});
-  require_ok(verified(halving_sum<1024>, lf::strided(n), 1));
+  require_ok(verified(sum_by_halves<1024>, lf::strided(item_count), 1));
 }
 
 TEST_CASE("verify catches a missing bounds check, though every block divides the count") {
   NEED_GPU();
-  check_refused(verified(unbounded, lf::cover(n)), lf::reason::wrong_work,
+  check_refused(verified(unbounded, lf::cover(item_count)), lf::reason::wrong_work,
                 {"641 blocks of 32 threads", "element 20480 of buffer 2", "lacks a bounds check"});
-  check_refused(verified(reading_unbounded, lf::cover(n), 1), lf::reason::wrong_work,
+  check_refused(verified(reading_unbounded, lf::cover(item_count), 1), lf::reason::wrong_work,
                 {"lacks a bounds check"});
-  require_ok(verified(unbounded, lf::exact(n / 256, 256)));
+  require_ok(verified(unbounded, lf::exact(item_count / 256, 256)));
 }
 
 // The GPU may fault on it, which would end the other tests.
 TEST_CASE("verify catches a shared array that is smaller than the block", "[.small-shared-array]") {
   NEED_GPU();
-  require_ok(verified(halving_sum<256>, lf::strided(n).max_block(256), 1));
-  check_refused(verified(halving_sum<256>, lf::against(lf::strided(n), lf::exact(8, 256)), 1),
-                lf::reason::wrong_work, {"of 512 threads", ".max_block(256)"});
+  require_ok(verified(sum_by_halves<256>, lf::strided(item_count).max_block(256), 1));
+  check_refused(
+      verified(sum_by_halves<256>, lf::against(lf::strided(item_count), lf::exact(8, 256)), 1),
+      lf::reason::wrong_work, {"of 512 threads", ".max_block(256)"});
 }
 
 TEST_CASE("verify passes a right 2-D kernel in every layout, and leaves its buffers alone") {
@@ -107,12 +108,13 @@ TEST_CASE("verify passes a right 2-D kernel in every layout, and leaves its buff
 
 TEST_CASE("verify holds a float2 to its tolerance") {
   NEED_GPU();
-  const device_buffer<float> in(n);
+  const device_buffer<float> in(item_count);
   const device_buffer<float2> out(1);
   support::fill_random(in);
   const auto within = [&](double relative) {
-    return lf::try_verify(sum_pairs, lf::strided(n), {lf::buffer(out.data(), 1).within(relative)},
-                          nullptr, in.data(), out.data(), n);
+    return lf::try_verify(sum_pairs, lf::strided(item_count),
+                          {lf::buffer(out.data(), 1).within(relative)}, nullptr, in.data(),
+                          out.data(), item_count);
   };
   require_ok(within(1e-3));
   check_refused(within(0), lf::reason::wrong_work, {"of element 0 is"});

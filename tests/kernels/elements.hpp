@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <launchfit/kernels/element_types.hpp>
+#include <launchfit/kernels/tensor_view.hpp>
 #include <random>
 #include <vector>
 
@@ -21,6 +22,8 @@
 using lf::real_of;
 using support::rounding_of;
 using support::to_double;
+
+inline std::size_t count(const lf::nchw& size) { return static_cast<std::size_t>(size.count()); }
 
 template <class T>
 T from_double(double value) {

@@ -1,6 +1,7 @@
 // Refusals come before any CUDA call, so these need no GPU.
 #include <launchfit/kernels/gemm.hpp>
 
+#include "tests/kernels/transposes.hpp"
 #include "tests/support/checks.hpp"
 
 namespace {
@@ -78,7 +79,6 @@ TEST_CASE("a product without results succeeds, whatever its pointers") {
 TEST_CASE(
     "a workspace that is null or not aligned is refused, and so is the size for a bad shape") {
   alignas(16) float memory[8] = {};
-  const lf::transpose plain = lf::transpose::no;
   const auto run = [&](void* workspace) {
     return lf::gemm_with_workspace(plain, plain, 1, 1, 1, 1, &memory[0], 1, &memory[1], 1, 0,
                                    &memory[2], 1, {workspace, 8});

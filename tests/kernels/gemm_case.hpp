@@ -8,6 +8,7 @@
 #include "kernels/gemm/arguments.hpp"
 #include "kernels/gemm/reference.hpp"
 #include "tests/kernels/elements.hpp"
+#include "tests/kernels/transposes.hpp"
 
 /// How a batch lies in its allocation, in elements.
 struct placement {

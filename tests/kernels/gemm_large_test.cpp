@@ -7,12 +7,7 @@
 #include "tests/kernels/gemm_case.hpp"
 #include "tests/support/temporary_file.hpp"
 
-namespace {
-
-constexpr lf::transpose plain = lf::transpose::no;
-constexpr lf::transpose turned = lf::transpose::yes;
-
-}  // namespace
+namespace {}  // namespace
 
 TEMPLATE_TEST_CASE("m, n and the batch may each exceed 65,535 tiles", "", float, __half) {
   NEED_GPU_BYTES(std::int64_t{1} << 30);

@@ -3,11 +3,10 @@
 
 #include "kernels/gemm/choose.hpp"
 #include "tests/kernels/elements.hpp"
+#include "tests/kernels/transposes.hpp"
 
 namespace {
 
-constexpr lf::transpose plain = lf::transpose::no;
-constexpr lf::transpose turned = lf::transpose::yes;
 constexpr std::size_t side = 8;
 
 /// 2^-10 times the product of `lines`, a row of them for each of A and a column for each of B.

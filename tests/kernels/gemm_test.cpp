@@ -12,9 +12,6 @@ namespace {
 
 using lf::detail::text;
 
-constexpr lf::transpose plain = lf::transpose::no;
-constexpr lf::transpose turned = lf::transpose::yes;
-
 /// The variants that must run here, as docs/kernels.md lists them. Nothing in it comes from the
 /// code under test, which could otherwise lose a variant and its test together.
 template <class T>

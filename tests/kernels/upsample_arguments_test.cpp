@@ -6,7 +6,7 @@
 
 namespace {
 
-struct call {
+struct upsample_call {
   float small[4] = {1, 2, 3, 4};
   float large[16] = {};
   lf::tensor_view<float> input = lf::planar(small, {1, 1, 2, 2});
@@ -19,7 +19,7 @@ struct call {
 
 template <class Spoil>
 void check_both_refuse(Spoil spoil, const std::string& cause) {
-  call spoilt;
+  upsample_call spoilt;
   spoil(spoilt);
   check_refused(spoilt.forward(), lf::reason::invalid_argument, {"upsample_bilinear:", cause});
   check_refused(spoilt.backward(), lf::reason::invalid_argument,
@@ -29,25 +29,26 @@ void check_both_refuse(Spoil spoil, const std::string& cause) {
 }  // namespace
 
 TEST_CASE("bad sizes and pointers are refused by argument") {
-  check_both_refuse([](call& c) { c.input.data = nullptr; }, "input.data is null");
-  check_both_refuse([](call& c) { c.output.data = nullptr; }, "output.data is null");
-  check_both_refuse([](call& c) { c.output.data = c.input.data; }, "in place");
-  check_both_refuse([](call& c) { c.input.size.h = 0; }, "input.size is {1, 1, 0, 2}");
-  check_both_refuse([](call& c) { c.output.size.w = -4; }, "output.size is {1, 1, 4, -4}");
-  check_both_refuse([](call& c) { c.input.size.c = c.output.size.c = 0; }, "must be positive");
-  check_both_refuse([](call& c) { c.output.size.h = INT64_MAX; }, "2^30");
-  check_both_refuse([](call& c) { c.output = lf::planar(c.large, {1, 2, 2, 4}); },
+  check_both_refuse([](upsample_call& c) { c.input.data = nullptr; }, "input.data is null");
+  check_both_refuse([](upsample_call& c) { c.output.data = nullptr; }, "output.data is null");
+  check_both_refuse([](upsample_call& c) { c.output.data = c.input.data; }, "in place");
+  check_both_refuse([](upsample_call& c) { c.input.size.h = 0; }, "input.size is {1, 1, 0, 2}");
+  check_both_refuse([](upsample_call& c) { c.output.size.w = -4; }, "output.size is {1, 1, 4, -4}");
+  check_both_refuse([](upsample_call& c) { c.input.size.c = c.output.size.c = 0; },
+                    "must be positive");
+  check_both_refuse([](upsample_call& c) { c.output.size.h = INT64_MAX; }, "2^30");
+  check_both_refuse([](upsample_call& c) { c.output = lf::planar(c.large, {1, 2, 2, 4}); },
                     "channels must agree");
-  check_both_refuse([](call& c) { c.input.stride.h = INT64_MIN; }, "input.stride");
+  check_both_refuse([](upsample_call& c) { c.input.stride.h = INT64_MIN; }, "input.stride");
   check_both_refuse(
-      [](call& c) {
+      [](upsample_call& c) {
         c.input.data = reinterpret_cast<float*>(reinterpret_cast<char*>(c.small) + 1);
       },
       "not aligned");
 }
 
 TEST_CASE("a target whose elements overlap is refused") {
-  call overlapping;
+  upsample_call overlapping;
   overlapping.output.stride.h = 3;
   check_refused(overlapping.forward(), lf::reason::invalid_argument, {"output.stride", "overlap"});
 }
@@ -56,15 +57,15 @@ TEST_CASE("a scale that is 0, negative, NaN, infinite or denormal is refused") {
   using limits = std::numeric_limits<double>;
   for (const double scale :
        {0.0, -2.0, limits::quiet_NaN(), limits::infinity(), limits::denorm_min(), 1e-40}) {
-    check_both_refuse([=](call& c) { c.options.scale_h = scale; }, "options.scale_h");
-    check_both_refuse([=](call& c) { c.options.scale_w = scale; }, "options.scale_w");
+    check_both_refuse([=](upsample_call& c) { c.options.scale_h = scale; }, "options.scale_h");
+    check_both_refuse([=](upsample_call& c) { c.options.scale_w = scale; }, "options.scale_w");
     check_refused(lf::scaled_size({1, 1, 2, 2}, 2, scale), lf::reason::invalid_argument,
                   {"scale_w"});
   }
 }
 
 TEST_CASE("a batch of 0 succeeds, even with null pointers") {
-  call empty;
+  upsample_call empty;
   empty.input = lf::planar<float>(nullptr, {0, 3, 2, 2});
   empty.output = lf::planar<float>(nullptr, {0, 3, 4, 4});
   require_ok(empty.forward());

@@ -7,8 +7,6 @@
 
 namespace {
 
-std::size_t count(const lf::nchw& size) { return static_cast<std::size_t>(size.count()); }
-
 struct count_nans {
   const __half* values;
   unsigned* nans;

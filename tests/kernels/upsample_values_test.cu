@@ -9,8 +9,6 @@
 
 namespace {
 
-std::size_t count(const lf::nchw& size) { return static_cast<std::size_t>(size.count()); }
-
 template <class T = float>
 std::vector<double> resampled(const std::vector<double>& input, lf::nchw from, lf::nchw to,
                               const lf::upsample_options& options = {}) {

@@ -1,8 +1,5 @@
-launchfit_tests(model SOURCES explain_test.cpp modes_test.cpp plan_test.cpp policy_test.cpp profiles_test.cpp
-                              learning_test.cpp limits_test.cpp properties_test.cpp refusal_test.cpp split_test.cpp tuning_test.cpp)
-target_sources(model_tests PRIVATE modifiers_test.cpp)
-set_source_files_properties(modifiers_test.cpp PROPERTIES
-  COMPILE_DEFINITIONS WORK_HEADER="${PROJECT_SOURCE_DIR}/include/launchfit/model/work.hpp")
+launchfit_tests(model SOURCES modifiers_test.cpp)
+target_compile_definitions(model_tests PRIVATE WORK_HEADER="${PROJECT_SOURCE_DIR}/include/launchfit/model/work.hpp")
 
 # The oracle has the fields that it needs from CUDA 12 on.
 if(launchfit_has_cuda AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12)

@@ -19,7 +19,7 @@ class shell {
 
   outcome operator()(const std::string& script) const {
     folder_.write("script", "export HOME=$PWD XDG_CACHE_HOME= LAUNCHFIT_EMULATE= code='" BUILT_DATA
-                            "' PATH='" PROGRAMS "':$PATH\n" +
+                            "/preload' PATH='" PROGRAMS "':$PATH\n" +
                                 start_ + script + '\n');
     const std::string command = "cd '" + folder_.path().string() + "' && bash script > out 2> err";
     const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor)

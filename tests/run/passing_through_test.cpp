@@ -66,7 +66,7 @@ TEST_CASE("a recording keeps its file's other names") {
 TEST_CASE("the preloaded library has no guarded initialiser, which could wait for the loader") {
   const outcome symbols =
       shell()("nm --demangle '" PROGRAMS
-              "/liblaunchfit_preload.so' | grep -E 'preload|launchfit|cli::|run_protocol'");
+              "/liblaunchfit_preload.so' | grep -E 'preload|launchfit|cli::|protocol'");
   CHECK((occurrences(symbols.out, "preload::") > 0 &&
          occurrences(symbols.out, "guard variable") == 0));
 }

@@ -29,8 +29,8 @@ function(add_runtime_tests group sanitizers)
 
   launchfit_tests(${group}
     SOURCES arguments_test.cpp cache_test.cpp environment_test.cpp errors_test.cpp
-            first_fit_test.cpp launch_test.cpp learning_test.cpp other_modes.cpp shared_memory_test.cpp
-            tune_test.cpp tuning_file_test.cpp
+            first_fit_test.cpp launch_test.cpp ../tuning/learning_test.cpp other_modes.cpp shared_memory_test.cpp
+            ../tuning/tune_test.cpp tuning_file_test.cpp
             header_only_other_modes.cpp ${PROJECT_SOURCE_DIR}/include/launchfit/compiled.cpp
             ${fake_sources} ${ARGN}
     LINK Threads::Threads)
@@ -53,16 +53,17 @@ function(add_runtime_tests group sanitizers)
   set(learn FAKE_LAUNCHFIT_LEARN=1)
   set(file "FAKE_LAUNCHFIT_TUNING_FILE=${group}")
   launchfit_fresh_test(${group} learning ${learn})
-  launchfit_fresh_test(${group} many-lessons ${learn})
-  launchfit_fresh_test(${group} stored-lessons ${learn} "${file} lessons.tuning" FAKE_LAUNCHFIT_LOG=1)
+  launchfit_fresh_test(${group} many-searches ${learn})
+  launchfit_fresh_test(${group} stored-searches ${learn} "${file} searches.tuning" FAKE_LAUNCHFIT_LOG=1)
   launchfit_fresh_test(${group} ranks ${learn} "${file} ranks.tuning")
   launchfit_fresh_test(${group} foreign-file ${learn} "${file} notes.txt")
 endfunction()
 
 set_source_files_properties(other_modes.cpp header_only_other_modes.cpp PROPERTIES
   COMPILE_OPTIONS "-fno-exceptions;-DCUDA_API_PER_THREAD_DEFAULT_STREAM")
+set_property(SOURCE ${PROJECT_SOURCE_DIR}/include/launchfit/compiled.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 add_runtime_tests(runtime_asan address,undefined,float-cast-overflow
-                  checks_test.cpp limits_test.cpp loaded_kernels_test.cpp modes_test.cpp verify_test.cpp)
+                  checks_test.cpp limits_test.cpp loaded_kernels_test.cpp modes_test.cpp ../verify/verify_test.cpp)
 add_runtime_tests(runtime_tsan thread loaded_kernels_test.cpp)
 if(TARGET runtime_asan_tests)
   launchfit_fresh_test(runtime_asan checked FAKE_LAUNCHFIT_CHECK=1)

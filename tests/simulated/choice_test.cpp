@@ -14,8 +14,6 @@
 
 namespace {
 
-constexpr lf::transpose plain = lf::transpose::no;
-
 /// For matrices that are never touched.
 template <class T>
 lf::detail::gemm_job<T> job_for(std::int64_t m, std::int64_t n, std::int64_t k) {

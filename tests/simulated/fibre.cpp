@@ -27,7 +27,7 @@ void repeat(void (*body)()) {
 }
 
 [[noreturn]] void start(std::size_t index, void (*body)()) {
-  static auto* const stacks = new char[most_fibres * stack_bytes];
+  static auto* const stacks = new char[max_fibres * stack_bytes];
   static void (*to_run)() = nullptr;
   static ucontext_t context;
   to_run = body;
@@ -43,7 +43,7 @@ void repeat(void (*body)()) {
 
 // NOLINTBEGIN(modernize-avoid-setjmp-longjmp): nothing is unwound; each stack stays as it is.
 void resume_fibre(std::size_t index, void (*body)()) {
-  static std::vector<fibre> fibres(most_fibres);
+  static std::vector<fibre> fibres(max_fibres);
   running = &fibres.at(index);
   if (_setjmp(resumer) != 0) return;
   if (running->has_started) _longjmp(running->place, 1);

@@ -20,11 +20,11 @@ inline const void*& last_kernel() {
 }
 
 template <class... Parameters>
-void add_kernel(void (*kernel)(Parameters...), int most_threads) {
+void add_kernel(void (*kernel)(Parameters...), int max_threads) {
   const void* const address = launchfit::kernel_handle(kernel).address();
   fake::kernel_info info;
   info.resources.registers = 64;
-  info.resources.max_threads = most_threads;
+  info.resources.max_threads = max_threads;
   info.run = [kernel, address](void** arguments) {
     last_kernel() = address;
     run_grid(fake::self().last,
@@ -34,8 +34,8 @@ void add_kernel(void (*kernel)(Parameters...), int most_threads) {
 }
 
 template <class... Kernels>
-void add_kernels(int most_threads, Kernels... kernels) {
-  (void)std::initializer_list<int>{(add_kernel(kernels, most_threads), 0)...};
+void add_kernels(int max_threads, Kernels... kernels) {
+  (void)std::initializer_list<int>{(add_kernel(kernels, max_threads), 0)...};
 }
 
 }  // namespace simulated

@@ -56,7 +56,7 @@ class cluster {
       each.shared.assign(shared_bytes / 16 + 1, {~0U, ~0U, ~0U, ~0U});
       each.running = block_threads;
     }
-    expect(threads.size() <= most_fibres, "more threads at once than there are stacks for");
+    expect(threads.size() <= max_fibres, "more threads at once than there are stacks for");
   }
 
   void run();
@@ -113,7 +113,7 @@ void cluster::run() {
   for (unsigned pass = 0; std::any_of(blocks.begin(), blocks.end(), running); ++pass) {
     bool progress = false;
     for (const unsigned index : order) {
-      if (stalled || pass % slowness[index / 32] == 0) progress |= resume(index);
+      if (stalled || (pass & (slowness[index / 32] - 1)) == 0) progress |= resume(index);
     }
     if (!deferred.empty() && !progress) {
       std::swap(deferred[random() % deferred.size()], deferred.back());

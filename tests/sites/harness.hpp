@@ -35,13 +35,13 @@ class project {
 
   /// The binary has the kernels of launches.cu, for every GPU.
   void build() const {
-    write("kernels.ptx",
-          replaced(contents_of(BUILT_DATA "/launches.ptx"), ".target sm_75", ".target sm_53"));
+    write("kernels.ptx", replaced(contents_of(BUILT_DATA "/migrate/launches.ptx"), ".target sm_75",
+                                  ".target sm_53"));
   }
 
   /// Their source is there too, unless the test has its own kernels.cuh.
   outcome migrate(std::vector<std::string> more = {}) const {
-    const std::string source = contents_of(TEST_DATA "/launches.cu");
+    const std::string source = contents_of(TEST_DATA "/migrate/launches.cu");
     const std::size_t start = source.find("constexpr int count");
     if (!cli::fs::exists("kernels.cuh"))
       write("kernels.cuh", source.substr(start, source.find("namespace {") - start));

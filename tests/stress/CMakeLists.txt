@@ -1,9 +1,10 @@
-launchfit_tests(stress SOURCES process_test.cu LINK launchfit::compiled Threads::Threads)
+set(sources process_test.cu)
 if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12)
-  target_sources(stress_tests PRIVATE random_launches_test.cu)
+  list(APPEND sources random_launches_test.cu)
 else()
   launchfit_missing_tests(stress "random launches need CUDA 12")
 endif()
+launchfit_tests(stress SOURCES ${sources} LINK launchfit::compiled Threads::Threads)
 
 launchfit_fresh_test(stress cold-start)
 launchfit_fresh_test(stress device-reset)

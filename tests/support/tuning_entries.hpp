@@ -1,7 +1,7 @@
 // All that a tuning file holds, for tests to look at.
 #pragma once
 
-#include <launchfit/tuning/format.hpp>
+#include <launchfit/runtime/tuning_format.hpp>
 #include <string>
 #include <vector>
 

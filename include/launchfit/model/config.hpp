@@ -17,8 +17,8 @@
   }                             \
   }
 
-// LAUNCHFIT_API marks the few functions through which everything else is reached. With
-// LAUNCHFIT_COMPILED the headers only declare them, and compiled.cpp defines them.
+// LAUNCHFIT_API marks the definitions of the few functions through which everything else is
+// reached. With LAUNCHFIT_COMPILED the headers only declare them, and compiled.cpp defines them.
 // nvcc's passes over a file for each GPU have no use for the definitions either.
 #if defined(LAUNCHFIT_COMPILED) || defined(__CUDA_ARCH__)
 #define LAUNCHFIT_API
@@ -53,11 +53,11 @@
 #define LAUNCHFIT_NOINLINE __attribute__((noinline))
 // CUDA's launch empties the processor's caches and predictors, so each jump costs a launch far more
 // than it costs a loop. These lay the usual path out in a straight line.
-#define LAUNCHFIT_RARELY(condition) (__builtin_expect(static_cast<bool>(condition), false) != 0)
-#define LAUNCHFIT_USUALLY(condition) (__builtin_expect(static_cast<bool>(condition), true) != 0)
+#define LAUNCHFIT_UNLIKELY(condition) (__builtin_expect(static_cast<bool>(condition), false) != 0)
+#define LAUNCHFIT_LIKELY(condition) (__builtin_expect(static_cast<bool>(condition), true) != 0)
 #else
-#define LAUNCHFIT_USUALLY(condition) (condition)
-#define LAUNCHFIT_RARELY(condition) (condition)
+#define LAUNCHFIT_LIKELY(condition) (condition)
+#define LAUNCHFIT_UNLIKELY(condition) (condition)
 #define LAUNCHFIT_HIDDEN
 #define LAUNCHFIT_COLD
 #define LAUNCHFIT_FLATTEN

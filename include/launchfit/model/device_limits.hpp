@@ -49,12 +49,12 @@ struct device_limits {
 namespace detail {
 
 // The same on every GPU since sm_30.
-constexpr int most_threads_per_block = 1024;
-constexpr int most_warps_per_block = most_threads_per_block / warp_size;
-constexpr int most_stack_bytes = 512 * 1024;
-constexpr int most_registers_per_thread = 255;
-constexpr int most_block_threads_on(int axis) { return axis == 2 ? 64 : 1024; }
-constexpr std::int64_t most_grid_blocks_on(int axis) { return axis == 0 ? INT32_MAX : 65535; }
+constexpr int max_threads_per_block = 1024;
+constexpr int max_warps_per_block = max_threads_per_block / warp_size;
+constexpr int max_stack_bytes = 512 * 1024;
+constexpr int max_registers_per_thread = 255;
+constexpr int max_block_threads_on(int axis) { return axis == 2 ? 64 : 1024; }
+constexpr std::int64_t max_grid_blocks_on(int axis) { return axis == 0 ? INT32_MAX : 65535; }
 
 inline const char* name_of(const device_limits& gpu) {
   return gpu.name[0] != '\0' ? gpu.name : "an unnamed GPU";
@@ -112,7 +112,7 @@ LAUNCHFIT_NODISCARD inline status validate(const device_limits& gpu) {
        {"registers_per_sm", gpu.registers_per_sm, 1024, plenty},
        {"registers_per_block", gpu.registers_per_block, 1024, gpu.registers_per_sm},
        {"max_threads_per_block", gpu.max_threads_per_block, warp_size,
-        detail::most_threads_per_block},
+        detail::max_threads_per_block},
        {"max_threads_per_sm", gpu.max_threads_per_sm, gpu.max_threads_per_block, 8192},
        {"max_blocks_per_sm", gpu.max_blocks_per_sm, 1, 255},
        {"shared_bytes_per_sm", gpu.shared_bytes_per_sm, 1, plenty},

@@ -8,11 +8,7 @@ LAUNCHFIT_BEGIN_NAMESPACE
 LAUNCHFIT_BEGIN_FORM
 
 /// Several lines on a plan that `plan` returned, for people to read. The wording may change.
-LAUNCHFIT_API std::string explain(const launch_plan& plan);
+std::string explain(const launch_plan& plan);
 
 LAUNCHFIT_END_FORM
 LAUNCHFIT_END_NAMESPACE
-
-#ifdef LAUNCHFIT_DEFINE_API
-#include <launchfit/planner/explain.hpp>
-#endif

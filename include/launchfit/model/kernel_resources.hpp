@@ -25,18 +25,18 @@ LAUNCHFIT_NODISCARD inline status validate(const kernel_resources& kernel) {
   const dims block = kernel.required_block;
   const int fewest = block == dims{0, 0, 0} ? 0 : 1;
   return detail::check_ranges(
-      "The kernel", {{"registers", kernel.registers, 0, detail::most_registers_per_thread},
+      "The kernel", {{"registers", kernel.registers, 0, detail::max_registers_per_thread},
                      {"static_shared", kernel.static_shared, 0, INT32_MAX},
                      {"barriers", kernel.barriers, 0, 16},
-                     {"max_threads", kernel.max_threads, 1, detail::most_threads_per_block},
+                     {"max_threads", kernel.max_threads, 1, detail::max_threads_per_block},
                      {"compiled_sm", kernel.compiled_sm, 0, 999},
                      {"cluster.x", kernel.cluster.x, least, UINT16_MAX},
                      {"cluster.y", kernel.cluster.y, least, UINT16_MAX},
                      {"cluster.z", kernel.cluster.z, least, UINT16_MAX},
                      {"max_cluster_blocks", kernel.max_cluster_blocks, 1, UINT16_MAX},
-                     {"required_block.x", block.x, fewest, detail::most_block_threads_on(0)},
-                     {"required_block.y", block.y, fewest, detail::most_block_threads_on(1)},
-                     {"required_block.z", block.z, fewest, detail::most_block_threads_on(2)},
+                     {"required_block.x", block.x, fewest, detail::max_block_threads_on(0)},
+                     {"required_block.y", block.y, fewest, detail::max_block_threads_on(1)},
+                     {"required_block.z", block.z, fewest, detail::max_block_threads_on(2)},
                      {"stack_bytes", kernel.stack_bytes, 0, UINT32_MAX}});
 }
 

@@ -26,7 +26,7 @@ struct launch_modes {
 
 namespace detail {
 
-constexpr int most_own_attributes = 16;
+constexpr int max_own_attributes = 16;
 
 }  // namespace detail
 

@@ -46,7 +46,7 @@ constexpr int blocks_by_registers(const device_limits& gpu, int registers, int t
 }
 
 /// Only dynamic shared memory can be opted in to, but code for one GPU (sm_90a) may declare more.
-constexpr int most_static_shared_bytes(const device_limits& gpu) {
+constexpr int max_static_shared_bytes(const device_limits& gpu) {
   return gpu.sm >= 90 ? gpu.shared_bytes_opt_in : gpu.shared_bytes_per_block;
 }
 
@@ -76,7 +76,7 @@ constexpr int blocks_per_sm(const device_limits& gpu, const kernel_resources& ke
   blocks = smaller(blocks, detail::blocks_by_threads(gpu, threads));
   blocks = smaller(blocks, detail::blocks_by_registers(gpu, kernel.registers, threads));
   blocks = smaller(blocks, detail::blocks_by_shared(gpu, shared));
-  if (kernel.static_shared > detail::most_static_shared_bytes(gpu)) blocks = 0;
+  if (kernel.static_shared > detail::max_static_shared_bytes(gpu)) blocks = 0;
   return smaller(blocks, detail::blocks_by_barriers(gpu, kernel.barriers));
 }
 

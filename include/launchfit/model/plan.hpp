@@ -8,13 +8,12 @@ LAUNCHFIT_BEGIN_NAMESPACE
 LAUNCHFIT_BEGIN_FORM
 
 /// The shape in which a kernel with these resources would launch on `gpu`.
-LAUNCHFIT_NODISCARD LAUNCHFIT_API result<launch_plan> try_plan(const device_limits& gpu,
-                                                               const kernel_resources& kernel,
-                                                               const work& what);
+LAUNCHFIT_NODISCARD result<launch_plan> try_plan(const device_limits& gpu,
+                                                 const kernel_resources& kernel, const work& what);
 
 /// The largest legal block without dynamic shared memory. It is seldom the fastest.
-LAUNCHFIT_NODISCARD LAUNCHFIT_API result<int> try_max_block(const device_limits& gpu,
-                                                            const kernel_resources& kernel);
+LAUNCHFIT_NODISCARD result<int> try_max_block(const device_limits& gpu,
+                                              const kernel_resources& kernel);
 
 #if LAUNCHFIT_HAS_EXCEPTIONS
 /// As try_plan(), but it throws an `error`.
@@ -31,7 +30,3 @@ inline int max_block(const device_limits& gpu, const kernel_resources& kernel) {
 
 LAUNCHFIT_END_FORM
 LAUNCHFIT_END_NAMESPACE
-
-#ifdef LAUNCHFIT_DEFINE_API
-#include <launchfit/planner/plan.hpp>
-#endif

@@ -17,10 +17,10 @@ struct profile_entry {
 LAUNCHFIT_BEGIN_FORM
 
 /// Every built-in profile.
-LAUNCHFIT_API const std::vector<profile_entry>& profiles();
+const std::vector<profile_entry>& profiles();
 
 /// The limits of a built-in profile. Case, spaces, hyphens and underscores do not matter.
-LAUNCHFIT_NODISCARD LAUNCHFIT_API result<device_limits> try_profile(const std::string& name);
+LAUNCHFIT_NODISCARD result<device_limits> try_profile(const std::string& name);
 
 #if LAUNCHFIT_HAS_EXCEPTIONS
 /// As try_profile(), but it throws an `error`.
@@ -29,7 +29,3 @@ inline device_limits profile(const std::string& name) { return try_profile(name)
 
 LAUNCHFIT_END_FORM
 LAUNCHFIT_END_NAMESPACE
-
-#ifdef LAUNCHFIT_DEFINE_API
-#include <launchfit/planner/profiles.hpp>
-#endif

@@ -168,7 +168,7 @@ class work {
   /// and must outlive this work and its plans. Those that bear on the shape have modifiers instead.
   LAUNCHFIT_NODISCARD work attributes(const cudaLaunchAttribute_st* list, int count) const {
     work next = constrained();
-    next.request_.expect(count >= 0 && count <= detail::most_own_attributes,
+    next.request_.expect(count >= 0 && count <= detail::max_own_attributes,
                          "attributes() is given %, and takes 0 to 16.", count);
     next.request_.expect(list != nullptr || count == 0, "attributes() is given a null pointer.");
     next.request_.expect(request_.modes.attribute_count == 0, "attributes() is given twice.");

@@ -64,11 +64,11 @@ inline bool permits(const kernel_fit& fit, const launch_request& request, const 
                     const extents& block) {
   if (is_whole(fixed)) return same(block, fixed);
   for (int axis = 0; axis < 3; ++axis) {
-    if (block[axis] < 1 || block[axis] > most_block_threads_on(axis)) return false;
+    if (block[axis] < 1 || block[axis] > max_block_threads_on(axis)) return false;
     if (fixed[axis] != 0 && block[axis] != fixed[axis]) return false;
   }
   const std::int64_t threads = block.x * block.y * block.z;
-  const auto most = smaller<std::int64_t>(request.max_threads, most_threads_per_block);
+  const auto most = smaller<std::int64_t>(request.max_threads, max_threads_per_block);
   if (threads < request.min_threads || threads > most) return false;
   if (request.kind == work_kind::split)
     return splits(request.original, request.split_axes, narrow(block));
@@ -99,12 +99,12 @@ LAUNCHFIT_COLD void for_each_permitted_block(const kernel_fit& fit, const launch
   // Skips only what `permits` would refuse.
   const auto after = [&](int axis, std::int64_t size) -> std::int64_t {
     const std::int64_t original = extents(request.original)[axis];
-    if (fixed[axis] != 0 || (is_split && size >= original)) return most_threads_per_block + 1;
+    if (fixed[axis] != 0 || (is_split && size >= original)) return max_threads_per_block + 1;
     if (is_split && axis == 0) return smaller(original, (size / warp_size + 1) * warp_size);
     return is_split || request.any_warp_multiple ? size + 1 : size * 2;
   };
 
-  constexpr int most = most_threads_per_block;
+  constexpr int most = max_threads_per_block;
   for (std::int64_t x = first(0); x <= most; x = after(0, x)) {
     for (std::int64_t y = first(1); y <= most / x; y = after(1, y)) {
       for (std::int64_t z = first(2); z <= most / (x * y); z = after(2, z)) {

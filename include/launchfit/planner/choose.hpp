@@ -16,19 +16,19 @@
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
 
-constexpr std::int64_t policys_grid = 0;
+constexpr std::int64_t policy_grid = 0;
 constexpr std::int64_t any_blocks = INT64_MAX;
 
 /// A shape for one kernel, or else a place in a list of variants.
 struct tuned_choice {
   dims block{0, 0, 0};
-  std::int64_t most_blocks = any_blocks;  ///< Of a strided grid.
+  std::int64_t max_blocks = any_blocks;  ///< Of a strided grid.
   int variant = -1;
 };
 
-/// The launch that has this block, launch modes aside. A strided grid gets at most `most_blocks`.
+/// The launch that has this block, launch modes aside. A strided grid gets at most `max_blocks`.
 inline decision complete_block(const kernel_fit& fit, const launch_request& request,
-                               const extents& block, std::int64_t most_blocks = policys_grid) {
+                               const extents& block, std::int64_t max_blocks = policy_grid) {
   decision shape;
   shape.block = narrow(block);
   shape.refused = check_threads(fit, request, block);
@@ -49,8 +49,8 @@ inline decision complete_block(const kernel_fit& fit, const launch_request& requ
   if (!shape.refused) shape.refused = size_grid_axis(fit, request, 2, block.z, wave, grid.z);
   if (!shape.refused && request.kind == work_kind::strided) {
     const std::int64_t whole = grid.x * grid.y * grid.z;
-    if (most_blocks == policys_grid) most_blocks = preferred_blocks(fit, request, wave, whole);
-    if (whole > most_blocks) shrink_strided_grid(request, most_blocks, grid);
+    if (max_blocks == policy_grid) max_blocks = preferred_blocks(fit, request, wave, whole);
+    if (whole > max_blocks) shrink_strided_grid(request, max_blocks, grid);
   }
   shape.grid = narrow(grid);
   return shape;
@@ -61,10 +61,10 @@ LAUNCHFIT_FLATTEN inline decision shape_with_block(const kernel_fit& fit,
                                                    const launch_request& request,
                                                    const driver_answers* driver,
                                                    const extents& block,
-                                                   std::int64_t most_blocks = policys_grid) {
+                                                   std::int64_t max_blocks = policy_grid) {
   const obstacle forbidden = check_block_is_allowed(fit, request, block);
   if (forbidden) return {forbidden, {0, 0, 0}, narrow(block)};
-  const decision shape = complete_block(fit, request, block, most_blocks);
+  const decision shape = complete_block(fit, request, block, max_blocks);
   return shape.refused || !has_modes(fit, request) ? shape
                                                    : apply_modes(fit, request, driver, shape);
 }
@@ -92,7 +92,7 @@ LAUNCHFIT_COLD inline decision search_blocks(const kernel_fit& fit, const launch
     }
   };
   const auto ratio = [](std::int64_t a, std::int64_t b) {
-    const std::int64_t in_1024ths = larger(a, b) * most_threads_per_block / smaller(a, b);
+    const std::int64_t in_1024ths = larger(a, b) * max_threads_per_block / smaller(a, b);
     return static_cast<double>(in_1024ths);
   };
 
@@ -133,13 +133,13 @@ LAUNCHFIT_NOINLINE inline decision choose_in_full(const kernel_fit& fit,
 
   // A choice comes from a file that anyone may have edited, so it passes every check, every time.
   if (tuned != nullptr && permits(fit, request, fixed, tuned->block)) {
-    shape = shape_with_block(fit, request, driver, tuned->block, tuned->most_blocks);
+    shape = shape_with_block(fit, request, driver, tuned->block, tuned->max_blocks);
     shape.is_tuned = true;
     if (!shape.refused) return shape;
   }
   if (is_whole(fixed)) return shape_with_block(fit, request, driver, fixed);
   // Before the policy, which would hand such a block to shared_for().
-  if (fixed_threads(fixed) > most_threads_per_block || fixed.z > most_block_threads_on(2))
+  if (fixed_threads(fixed) > max_threads_per_block || fixed.z > max_block_threads_on(2))
     return {{obstacle::no_permitted_block}, {0, 0, 0}, {}};
 
   const extents preferred = preferred_block(fit, request);
@@ -172,7 +172,7 @@ decision choose_plainly(const kernel_fit& fit, const launch_request& request,
   if (tuned != nullptr && !permits(fit, plain, plain.block, block))
     return {{obstacle::no_permitted_block}, {0, 0, 0}, {}};
   decision shape =
-      complete_block(fit, plain, block, tuned != nullptr ? tuned->most_blocks : policys_grid);
+      complete_block(fit, plain, block, tuned != nullptr ? tuned->max_blocks : policy_grid);
   shape.is_tuned = tuned != nullptr;
   return shape;
 }
@@ -181,12 +181,12 @@ decision choose_plainly(const kernel_fit& fit, const launch_request& request,
 inline decision choose_shape(const kernel_fit& fit, const launch_request& request,
                              const driver_answers* driver = nullptr,
                              const tuned_choice* tuned = nullptr) {
-  if (LAUNCHFIT_USUALLY(request.plain && fit.is_ordinary)) {
-    const decision shape = LAUNCHFIT_USUALLY(request.rank == 1)
+  if (LAUNCHFIT_LIKELY(request.plain && fit.is_ordinary)) {
+    const decision shape = LAUNCHFIT_LIKELY(request.rank == 1)
                                ? choose_plainly<1>(fit, request, tuned)
                            : request.rank == 2 ? choose_plainly<2>(fit, request, tuned)
                                                : choose_plainly<3>(fit, request, tuned);
-    if (LAUNCHFIT_USUALLY(!shape.refused)) return shape;
+    if (LAUNCHFIT_LIKELY(!shape.refused)) return shape;
   }
   return choose_in_full(fit, request, driver, tuned);
 }

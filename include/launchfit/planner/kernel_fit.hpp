@@ -22,17 +22,17 @@ struct kernel_fit {
 
   /// What each thread's stack may take. The driver sets one aside for every thread that the GPU can
   /// hold, whatever the grid, so on a live GPU its memory may be the limit.
-  std::int64_t stack_room = most_stack_bytes;
+  std::int64_t stack_room = max_stack_bytes;
 
   /// Whether its registers and launch bounds are all that narrow the choice of a block.
   bool is_ordinary = false;
 
   /// Resident blocks per SM without dynamic shared memory, by the block's warps. The model fills
   /// it for a profile, and the occupancy API for a live GPU.
-  std::uint8_t blocks_by_warps[most_warps_per_block + 1] = {};
+  std::uint8_t blocks_by_warps[max_warps_per_block + 1] = {};
 
   bool has_room_for_static_shared() const {
-    return kernel.static_shared <= most_static_shared_bytes(gpu) &&
+    return kernel.static_shared <= max_static_shared_bytes(gpu) &&
            blocks_by_shared(gpu, kernel.static_shared) > 0;
   }
   bool has_room_for_stack() const { return kernel.stack_bytes <= stack_room; }

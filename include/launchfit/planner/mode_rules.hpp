@@ -8,7 +8,7 @@ LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
 
 /// The most that every GPU with clusters runs.
-constexpr int most_portable_cluster_blocks = 8;
+constexpr int max_portable_cluster_blocks = 8;
 
 /// What only the driver knows, and may change between launches. It is asked only about launch
 /// modes.
@@ -73,7 +73,7 @@ inline obstacle round_to_clusters(const launch_request& request, int axis, std::
   if (!request.counts_items_on(axis)) return {obstacle::partial_cluster, axis, blocks};
   blocks =
       may_shrink(request, axis) && blocks > step ? blocks - blocks % step : round_up(blocks, step);
-  if (blocks > most_grid_blocks_on(axis)) return {obstacle::grid_axis, axis, blocks};
+  if (blocks > max_grid_blocks_on(axis)) return {obstacle::grid_axis, axis, blocks};
   const bool wraps = !request.wide_index && blocks * block > int_index_range - request.size[axis];
   return wraps ? obstacle{obstacle::index_range, axis, blocks * block} : obstacle{};
 }
@@ -90,7 +90,7 @@ LAUNCHFIT_COLD inline decision apply_modes(const kernel_fit& fit, const launch_r
     if (shape.refused) return shape;
   }
   shape.grid = narrow({grid[0], grid[1], grid[2]});
-  const bool needs_room = modes.cooperative || modes.cluster.count() > most_portable_cluster_blocks;
+  const bool needs_room = modes.cooperative || modes.cluster.count() > max_portable_cluster_blocks;
   std::int64_t room = needs_room && modes.has_cluster() && driver != nullptr
                           ? driver->blocks_in_clusters(shape, modes.cluster)
                           : INT64_MAX;

@@ -32,11 +32,11 @@ inline extents arrange_block(const launch_request& request, int threads, int wid
     return size;
   };
   const std::int64_t x = take(0, width);
-  const std::int64_t y = take(1, most_block_threads_on(1));
-  const std::int64_t z = take(2, most_block_threads_on(2));
+  const std::int64_t y = take(1, max_block_threads_on(1));
+  const std::int64_t z = take(2, max_block_threads_on(2));
   if (fixed.x == 0) return {x * spare, y, z};
   if (fixed.y == 0) return {x, y * spare, z};
-  return {x, y, smaller<std::int64_t>(z * spare, most_block_threads_on(2))};
+  return {x, y, smaller<std::int64_t>(z * spare, max_block_threads_on(2))};
 }
 
 /// Halves a split's block until it has at most `threads`, or until a warp would be cut. The outer
@@ -160,7 +160,7 @@ inline int grow_for_shared(const kernel_fit& fit, const launch_request& request,
   const auto resident = [&](int size) {
     return size * fit.resident_blocks(size, request.shared_bytes);
   };
-  while (LAUNCHFIT_RARELY(fixed_bytes > 32 * threads) && threads < most &&
+  while (LAUNCHFIT_UNLIKELY(fixed_bytes > 32 * threads) && threads < most &&
          resident(2 * threads) >= resident(threads))
     threads *= 2;
   return threads;
@@ -171,7 +171,7 @@ inline extents preferred_block(const kernel_fit& fit, const launch_request& requ
   if (request.kind == work_kind::split &&
       fixed_threads(request.original) <=
           smaller<std::int64_t>(request.max_threads, fit.max_threads))
-    return halve_block(request, most_threads_per_block);
+    return halve_block(request, max_threads_per_block);
 
   const int most = floor_power_of_two(
       static_cast<int>(smaller<std::int64_t>(request.max_threads, fit.max_threads)));

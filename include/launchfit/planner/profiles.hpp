@@ -21,9 +21,9 @@ LAUNCHFIT_COLD inline std::string fold_name(const std::string& name) {
 /// The edits that turn `typed` into some part of `name`, so that "orin" is near every Orin.
 LAUNCHFIT_COLD inline std::size_t edits_to_part_of(const std::string& typed,
                                                    const std::string& name) {
-  constexpr std::size_t most_letters = 64;  // The rest of a longer one is ignored.
-  const std::size_t letters = smaller(typed.size(), most_letters);
-  std::size_t costs[most_letters + 1];
+  constexpr std::size_t max_letters = 64;  // The rest of a longer one is ignored.
+  const std::size_t letters = smaller(typed.size(), max_letters);
+  std::size_t costs[max_letters + 1];
   for (std::size_t i = 0; i <= letters; ++i) costs[i] = i;
   std::size_t fewest = letters;
   for (const char c : name) {

@@ -9,8 +9,8 @@ LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
 
 /// The cap that __launch_bounds__(threads) puts on registers per thread.
-LAUNCHFIT_COLD inline int most_registers_for(const device_limits& gpu, int threads) {
-  int registers = most_registers_per_thread;
+LAUNCHFIT_COLD inline int max_registers_for(const device_limits& gpu, int threads) {
+  int registers = max_registers_per_thread;
   while (registers > 0 && blocks_by_registers(gpu, registers, threads) == 0) --registers;
   return registers;
 }
@@ -114,10 +114,10 @@ class refusal_writer {
   LAUNCHFIT_COLD status stack() const {
     const std::int64_t bytes = fit_.kernel.stack_bytes;
     const char* const fix = "Move its large local arrays to global memory.";
-    if (bytes > most_stack_bytes) {
+    if (bytes > max_stack_bytes) {
       return refuse(
           reason::stack, {},
-          {"its stack is ", bytes, " bytes, and a thread may have ", most_stack_bytes, "."}, {fix});
+          {"its stack is ", bytes, " bytes, and a thread may have ", max_stack_bytes, "."}, {fix});
     }
     return refuse(reason::stack, {},
                   {"its stack is ", bytes,
@@ -161,9 +161,9 @@ class refusal_writer {
     }
     return refuse(
         reason::cluster_size, {what},
-        {room_ < most_portable_cluster_blocks ? "with its launch bounds, " : "",
+        {room_ < max_portable_cluster_blocks ? "with its launch bounds, " : "",
          "a cluster may have ", room_, " blocks."},
-        {"Use a smaller one", room_ == most_portable_cluster_blocks
+        {"Use a smaller one", room_ == max_portable_cluster_blocks
                                   ? ", or set cudaFuncAttributeNonPortableClusterSizeAllowed."
                                   : "."});
   }
@@ -191,13 +191,13 @@ class refusal_writer {
 
   LAUNCHFIT_COLD status no_permitted_block() const {
     const std::int64_t fewest = larger(fixed_threads(fixed_), request_.min_threads);
-    if (fewest > most_threads_per_block) {
+    if (fewest > max_threads_per_block) {
       return refuse(reason::block_size, {},
                     {"it asks for at least ", fewest, " threads per block, and a block may have ",
                      fit_.gpu.max_threads_per_block, "."},
                     {use_fewer_threads(), "."});
     }
-    if (fixed_.z > most_block_threads_on(2)) {
+    if (fixed_.z > max_block_threads_on(2)) {
       return refuse(reason::block_size, {},
                     {"the block's z size is ", fixed_.z, ", and may be at most 64."},
                     {"Put those threads on x or y."});
@@ -221,7 +221,7 @@ class refusal_writer {
   LAUNCHFIT_COLD status block_axis() const {
     return refuse_block(reason::block_size,
                         {"the block's ", axis_name(axis_), " size is ", need_,
-                         ", and may be at most ", most_block_threads_on(axis_), "."},
+                         ", and may be at most ", max_block_threads_on(axis_), "."},
                         {use_fewer_threads(), " in all, with at most 64 along z."});
   }
 
@@ -253,7 +253,7 @@ class refusal_writer {
         fit_.gpu.source == limits_source::emulated
             ? ""
             : text({", or add __launch_bounds__(", threads, "): compiled for sm_", fit_.gpu.sm,
-                    ", that caps it at ", most_registers_for(fit_.gpu, threads),
+                    ", that caps it at ", max_registers_for(fit_.gpu, threads),
                     " registers, and may spill"});
     return refuse_block(reason::registers,
                         {per_thread, " registers per thread need ", needed, " registers",
@@ -273,11 +273,11 @@ class refusal_writer {
            limit, " bytes."},
           {"Check the arithmetic behind the shared modifiers."});
     }
-    if (fixed <= limit && fixed > most_static_shared_bytes(fit_.gpu)) {
+    if (fixed <= limit && fixed > max_static_shared_bytes(fit_.gpu)) {
       return refuse(
           reason::shared_memory, {},
           {"it has ", fixed, " bytes of static shared memory, and may have ",
-           most_static_shared_bytes(fit_.gpu), "."},
+           max_static_shared_bytes(fit_.gpu), "."},
           {"Make the arrays dynamic shared memory, of which a block may hold ", limit, " bytes."});
     }
     const std::string parts =
@@ -294,7 +294,7 @@ class refusal_writer {
 
   LAUNCHFIT_COLD status grid_axis() const {
     const char* const axis = axis_name(axis_);
-    const std::int64_t limit = most_grid_blocks_on(axis_);
+    const std::int64_t limit = max_grid_blocks_on(axis_);
     if (request_.kind == work_kind::split && need_ != request_.size[axis_]) {
       return refuse_block(reason::grid_size,
                           {"split so far, the grid's ", axis, " size is ", need_,
@@ -302,15 +302,15 @@ class refusal_writer {
                           {"Launch the work in parts, or let another axis be split."});
     }
     if (!request_.counts_items_on(axis_)) {
-      return refuse(
-          reason::grid_size, {},
-          {"the grid's ", axis, " size is ", need_, ", and may be at most ", limit, "."},
-          {axis_ == 0 ? "Split the launch." : "Put that count on x, or split the launch."});
+      return refuse(reason::grid_size, {},
+                    {"the grid's ", axis, " size is ", need_, ", and may be at most ", limit, "."},
+                    {axis_ == 0 ? "Launch the work in parts."
+                                : "Put that count on x, or launch it in parts."});
     }
     return refuse(reason::grid_size, {" ", request_.size, " items"},
                   {"with blocks of ", block_, " threads the grid's ", axis, " size is ", need_,
                    ", and may be at most ", limit, "."},
-                  {"Give the kernel a grid-stride loop and use strided(), or split the launch."});
+                  {"Give the kernel a grid-stride loop and use strided(), or launch it in parts."});
   }
 
   LAUNCHFIT_COLD status index_range() const {
@@ -318,7 +318,7 @@ class refusal_writer {
         reason::index_overflow, {" ", request_.size, " items"},
         {request_.size[axis_], " items plus ", need_, " threads along ", axis_name(axis_),
          " pass 2^31, where an int index would wrap."},
-        {"If the kernel indexes with 64 bits, add .wide_index(); otherwise split the launch."});
+        {"If the kernel indexes with 64 bits, add .wide_index(); otherwise launch it in parts."});
   }
 
   LAUNCHFIT_COLD status partial_cluster() const {

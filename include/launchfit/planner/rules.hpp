@@ -104,9 +104,9 @@ inline std::int64_t dynamic_shared_bytes(const launch_request& request, dims blo
 inline obstacle check_threads(const kernel_fit& fit, const launch_request& request,
                               const extents& block) {
   // The axes come first, so that their product cannot overflow.
-  if (block.x > most_block_threads_on(0)) return {obstacle::block_axis, 0, block.x};
-  if (block.y > most_block_threads_on(1)) return {obstacle::block_axis, 1, block.y};
-  if (block.z > most_block_threads_on(2)) return {obstacle::block_axis, 2, block.z};
+  if (block.x > max_block_threads_on(0)) return {obstacle::block_axis, 0, block.x};
+  if (block.y > max_block_threads_on(1)) return {obstacle::block_axis, 1, block.y};
+  if (block.z > max_block_threads_on(2)) return {obstacle::block_axis, 2, block.z};
 
   const std::int64_t threads = block.x * block.y * block.z;
   if (threads > fit.gpu.max_threads_per_block) return {obstacle::block_threads, 0, threads};
@@ -136,9 +136,9 @@ inline obstacle size_grid_axis(const kernel_fit& fit, const launch_request& requ
     if (original != block)
       blocks = saturating_multiply(size, blocks_to_cover(original, static_cast<int>(block)));
   }
-  if (blocks > most_grid_blocks_on(axis)) {
+  if (blocks > max_grid_blocks_on(axis)) {
     if (!may_shrink(request, axis)) return {obstacle::grid_axis, axis, blocks};
-    blocks = most_grid_blocks_on(axis);
+    blocks = max_grid_blocks_on(axis);
   }
 
   const std::int64_t spare_indices = int_index_range - size;

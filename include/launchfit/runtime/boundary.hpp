@@ -36,27 +36,22 @@ class work_or_plan {
 namespace detail {
 LAUNCHFIT_BEGIN_RUNTIME
 
-LAUNCHFIT_API status submit(any_kernel kernel, work_or_plan shape, cudaStream_t stream,
-                            const launch_arguments& arguments);
+status submit(any_kernel kernel, work_or_plan shape, cudaStream_t stream,
+              const launch_arguments& arguments);
 
 /// Sets `failure` if there is no plan.
-LAUNCHFIT_API launch_plan plan_launch(any_kernel kernel, const work& what, cudaStream_t stream,
-                                      status& failure);
+launch_plan plan_launch(any_kernel kernel, const work& what, cudaStream_t stream, status& failure);
 
 /// The place of the first variant that fits, with its plan; or -1, with `failure` set.
-LAUNCHFIT_API int choose_variant(const variant_list& variants, cudaStream_t stream,
-                                 launch_plan& plan, status& failure);
+int choose_variant(const variant_list& variants, cudaStream_t stream, launch_plan& plan,
+                   status& failure);
 
-LAUNCHFIT_API result<int> largest_block_of(any_kernel kernel);
-LAUNCHFIT_API result<kernel_resources> resources_of(any_kernel kernel);
+result<int> largest_block_of(any_kernel kernel);
+result<kernel_resources> resources_of(any_kernel kernel);
 
 /// Of the GPU with that index, or of the current one if it is null.
-LAUNCHFIT_API result<const device_limits*> limits_of(const int* index);
+result<const device_limits*> limits_of(const int* index);
 
 LAUNCHFIT_END_RUNTIME
 }  // namespace detail
 LAUNCHFIT_END_NAMESPACE
-
-#ifdef LAUNCHFIT_DEFINE_API
-#include <launchfit/runtime/submit.hpp>
-#endif

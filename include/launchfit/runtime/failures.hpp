@@ -17,7 +17,7 @@ LAUNCHFIT_COLD inline status rejection(const kernel_entry& entry, const launch_r
             shape_text(shape.grid, shape.block), " on ", describe(entry.fit.gpu)});
   // The driver keeps a little of each thread's limit for itself, and starts with a stack of 1 KiB.
   const std::int64_t stack = entry.fit.kernel.stack_bytes;
-  const bool is_too_deep = code == cudaErrorInvalidValue && stack > most_stack_bytes - 4096;
+  const bool is_too_deep = code == cudaErrorInvalidValue && stack > max_stack_bytes - 4096;
   if (is_too_deep || (code == cudaErrorMemoryAllocation && stack > 1024)) {
     return failure_of(
         reason::stack,

@@ -144,14 +144,14 @@ LAUNCHFIT_COLD inline cudaError_t read_fit(kernel_facts& entry, const kernel_rep
   resources.compiled_sm = attributes.ptxVersion;
   // The attribute is the lesser of the launch bounds and what registers allow. The occupancy API
   // ignores launch bounds, so if it has room for one thread more, the bounds are the limit.
-  const int driver_most = attributes.maxThreadsPerBlock;
+  const int driver_max_threads = attributes.maxThreadsPerBlock;
   const bool bounded =
-      driver_most < gpu.max_threads_per_block && driver_blocks(driver_most + 1) > 0;
-  if (bounded) resources.max_threads = driver_most;
+      driver_max_threads < gpu.max_threads_per_block && driver_blocks(driver_max_threads + 1) > 0;
+  if (bounded) resources.max_threads = driver_max_threads;
   resources.cluster = report.cluster.size;
 
   entry.fit = tabulate_fit(gpu, resources, [&](int threads) {
-    if (threads > driver_most) return 0;
+    if (threads > driver_max_threads) return 0;
     if (gpu.source != limits_source::emulated) return driver_blocks(threads);
     return smaller(driver_blocks(threads), blocks_per_sm(gpu, resources, threads));
   });
@@ -279,7 +279,7 @@ struct kernel_finder {
 /// The kernel's entry for the current GPU, or null with `failure` set. Failures are not cached.
 inline kernel_entry* find_kernel(any_kernel kernel, const char* given_name, status& failure) {
   const auto find_loaded = kernel_finder::of(kernel);
-  if (LAUNCHFIT_RARELY(find_loaded != nullptr))
+  if (LAUNCHFIT_UNLIKELY(find_loaded != nullptr))
     return find_loaded(kernel.address(), given_name, failure);
   kernel_key key(kernel.address());
   const cudaError_t code = read_current_device(key.device);
@@ -288,7 +288,7 @@ inline kernel_entry* find_kernel(any_kernel kernel, const char* given_name, stat
     return nullptr;
   }
   kernel_entry* const cached = kernel_cache().find(key);
-  const bool is_current = cached != nullptr && (LAUNCHFIT_USUALLY(!cached->may_be_unloaded) ||
+  const bool is_current = cached != nullptr && (LAUNCHFIT_LIKELY(!cached->may_be_unloaded) ||
                                                 cached->unloads == count_unloads());
   return is_current ? cached : add_compiled_kernel(key, given_name, failure);
 }

@@ -37,7 +37,7 @@ cudaError_t unsupported(const void* /*kernel*/, const launch_config& /*config*/,
 /// The runtime's attributes and the driver's differ only in their names, and have the same numbers.
 template <class Attribute>
 struct mode_attributes {
-  Attribute list[3 + most_own_attributes];
+  Attribute list[3 + max_own_attributes];
   unsigned count = 0;
 
   LAUNCHFIT_NOINLINE explicit mode_attributes(const launch_modes& modes) {
@@ -147,13 +147,13 @@ struct runtime_calls {
 
   static cudaError_t launch(const void* kernel, const launch_config& config, void** arguments) {
 #if LAUNCHFIT_HAS_LAUNCH_ATTRIBUTES
-    if (LAUNCHFIT_RARELY(config.modes.needs_attributes())) {
+    if (LAUNCHFIT_UNLIKELY(config.modes.needs_attributes())) {
       return with_runtime_config(config, [&](const cudaLaunchConfig_t* whole) {
         return cudaLaunchKernelExC(whole, kernel, arguments);
       });
     }
 #endif
-    if (LAUNCHFIT_RARELY(config.modes.cooperative)) {
+    if (LAUNCHFIT_UNLIKELY(config.modes.cooperative)) {
       return cudaLaunchCooperativeKernel(kernel, config.grid, config.block, arguments,
                                          config.shared_bytes, config.stream);
     }

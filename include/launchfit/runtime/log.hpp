@@ -12,7 +12,7 @@ namespace detail {
 LAUNCHFIT_BEGIN_RUNTIME
 
 /// Keeps memory, and the log, bounded when sizes change on every call.
-constexpr int most_logged_plans = 10000;
+constexpr int max_logged_plans = 10000;
 
 struct plan_key {
   plan_owner owner;
@@ -44,14 +44,14 @@ LAUNCHFIT_COLD inline void log_plan(const launch_plan& plan) {
   static std::atomic<int> count{0};
 
   const plan_key key{plan.owner, plan.grid, plan.block, plan.shared_bytes, plan.modes};
-  if (plan.empty() || count.load() >= most_logged_plans || seen.find(key) != nullptr) return;
+  if (plan.empty() || count.load() >= max_logged_plans || seen.find(key) != nullptr) return;
   if (seen.insert(new logged_plan{key})->is_printed.exchange(true)) return;
 
   std::string line =
       text({"launchfit: ", summarise(plan), " ", plan.kernel.registers, " registers, occupancy ",
             occupancy_percent(plan), "%, limited by ", limiting_resources(plan), ".\n"});
-  if (++count == most_logged_plans) {
-    append(line, {"launchfit: ", most_logged_plans, " plans were logged; later ones are not.\n"});
+  if (++count == max_logged_plans) {
+    append(line, {"launchfit: ", max_logged_plans, " plans were logged; later ones are not.\n"});
   }
   (void)std::fputs(line.c_str(), stderr);
 }

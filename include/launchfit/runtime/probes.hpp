@@ -13,10 +13,10 @@ LAUNCHFIT_BEGIN_RUNTIME
 /// each is all zeros. Null if there is no memory.
 LAUNCHFIT_COLD inline void** zero_arguments() {
   static void** const arguments = [] {
-    constexpr int most_parameter_bytes = 32768;
-    auto** const list = static_cast<void**>(std::calloc(2 * most_parameter_bytes, sizeof(void*)));
-    for (int i = 0; list != nullptr && i < most_parameter_bytes; ++i)
-      list[i] = static_cast<void*>(list + most_parameter_bytes);
+    constexpr int max_parameter_bytes = 32768;
+    auto** const list = static_cast<void**>(std::calloc(2 * max_parameter_bytes, sizeof(void*)));
+    for (int i = 0; list != nullptr && i < max_parameter_bytes; ++i)
+      list[i] = static_cast<void*>(list + max_parameter_bytes);
     return list;
   }();
   return arguments;
@@ -54,9 +54,9 @@ LAUNCHFIT_COLD inline block_demand probe_required_block(const kernel_calls& call
   };
   if (kernel.required_block.count() > 1 && accepts(kernel.required_block))
     return found(kernel.required_block);
-  constexpr unsigned most = most_threads_per_block;
+  constexpr unsigned most = max_threads_per_block;
   for (const unsigned step : {32U, 1U}) {
-    for (unsigned z = 1; z <= static_cast<unsigned>(most_block_threads_on(2)); ++z) {
+    for (unsigned z = 1; z <= static_cast<unsigned>(max_block_threads_on(2)); ++z) {
       for (unsigned y = 1; y * z <= most; ++y) {
         for (unsigned x = 1; x * y * z <= most; ++x) {
           const unsigned threads = x * y * z;

@@ -5,19 +5,16 @@
 //   prepare      words a refusal, or opts in to shared memory
 //   enqueue      calls CUDA                                        kernel_calls.hpp
 //
-// Under LAUNCHFIT_LEARN, some launches run in another shape than the planner's:
-// learning/lesson.hpp. A plan takes the same steps but the last, and first_fit takes them for each
-// variant in turn.
+// A plan takes the same steps but the last, and first_fit takes them for each variant in turn.
 #pragma once
 
-#include <launchfit/learning/lesson.hpp>
 #include <launchfit/planner/plan.hpp>
 #include <launchfit/runtime/boundary.hpp>
 #include <launchfit/runtime/checked_launch.hpp>
 #include <launchfit/runtime/driver_answers.hpp>
 #include <launchfit/runtime/failures.hpp>
 #include <launchfit/runtime/log.hpp>
-#include <launchfit/tuning/lookup.hpp>
+#include <launchfit/runtime/tuning_lookup.hpp>
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
@@ -43,7 +40,7 @@ LAUNCHFIT_NOINLINE inline void reread_if_capturing(kernel_entry*& entry, cudaStr
 /// Before it refuses, it makes sure that `entry` still describes the kernel, and may replace it.
 inline decision shape_for(kernel_entry*& entry, const launch_request& request,
                           cudaStream_t stream) {
-  if (LAUNCHFIT_RARELY(entry->is_loaded())) reread_if_capturing(entry, stream);
+  if (LAUNCHFIT_UNLIKELY(entry->is_loaded())) reread_if_capturing(entry, stream);
   for (;;) {
     const live_answers driver(*entry, stream);
     const tuning_entry* const tuned = entry->tuned ? find_tuned(*entry, request) : nullptr;
@@ -88,14 +85,14 @@ LAUNCHFIT_NOINLINE inline bool prepare_in_full(kernel_entry& entry, const launch
 inline bool prepare(kernel_entry& entry, const launch_request& request, const decision& shape,
                     status& failure) {
   const bool is_ready = request.plain && !shape.refused && !entry.logged;
-  return LAUNCHFIT_USUALLY(is_ready) || prepare_in_full(entry, request, shape, failure);
+  return LAUNCHFIT_LIKELY(is_ready) || prepare_in_full(entry, request, shape, failure);
 }
 
 inline launch_config config_of(const kernel_entry& entry, const launch_request& request,
                                const decision& shape, cudaStream_t stream) {
   launch_config config{shape.grid, shape.block, static_cast<std::size_t>(shape.shared_bytes),
                        stream, request.modes};
-  if (LAUNCHFIT_RARELY(entry.grid_counts_clusters)) {
+  if (LAUNCHFIT_UNLIKELY(entry.grid_counts_clusters)) {
     const dims& cluster = entry.fit.kernel.cluster;
     config.grid = {shape.grid.x / cluster.x, shape.grid.y / cluster.y, shape.grid.z / cluster.z};
   }
@@ -121,35 +118,28 @@ LAUNCHFIT_NOINLINE inline cudaError_t enqueue_with_shared(kernel_entry& entry,
 }
 
 inline cudaError_t enqueue(kernel_entry& entry, const launch_config& config, void** arguments) {
-  if (LAUNCHFIT_RARELY(config.shared_bytes != 0))
+  if (LAUNCHFIT_UNLIKELY(config.shared_bytes != 0))
     return enqueue_with_shared(entry, config, arguments);
   return pending_error_guard::unconditional()(
       entry.calls.launch(entry.key.kernel, config, arguments));
 }
 
-/// Whether it launched, in a shape that is on trial. If that fails, nothing has run, and the usual
-/// launch follows and gives the reason.
-LAUNCHFIT_COLD inline bool launch_on_trial(kernel_entry& entry, const launch_request& request,
-                                           const decision& policys, cudaStream_t stream,
-                                           void** arguments) {
-  return learn_from(entry, request, policys, stream, [&](const decision& shape) {
-    status ignored;
-    return prepare_in_full(entry, request, shape, ignored) &&
-           enqueue(entry, config_of(entry, request, shape, stream), arguments) == cudaSuccess;
-  });
-}
+/// Under LAUNCHFIT_LEARN, lends a launch to the search in tuning/learning.hpp, which defines this.
+/// Returns whether it launched. If not, nothing has run, and the usual launch follows.
+bool launch_on_trial(kernel_entry& entry, const launch_request& request,
+                     const decision& policy_shape, cudaStream_t stream, void** arguments);
 
 // NOLINTNEXTLINE(misc-no-recursion): once, unless the kernel is replaced again meanwhile.
 LAUNCHFIT_FLATTEN inline status submit_to(kernel_entry* entry, const launch_request& request,
                                           cudaStream_t stream, const launch_arguments& arguments) {
   status outcome;
   const decision shape = shape_for(entry, request, stream);
-  if (LAUNCHFIT_RARELY(entry->learns && !shape.is_tuned) &&
+  if (LAUNCHFIT_UNLIKELY(entry->learns && !shape.is_tuned) &&
       launch_on_trial(*entry, request, shape, stream, arguments.addresses)) {
     return outcome;
   }
   if (!prepare(*entry, request, shape, outcome)) return outcome;
-  if (LAUNCHFIT_RARELY(shape.grid.x == 0)) return outcome;  // A plan of no work.
+  if (LAUNCHFIT_UNLIKELY(shape.grid.x == 0)) return outcome;  // A plan of no work.
   if (entry->checked && !check_before_launch(*entry, request, stream, arguments, outcome))
     return outcome;
 
@@ -218,12 +208,12 @@ LAUNCHFIT_API status submit(any_kernel kernel, work_or_plan shape, cudaStream_t 
     const char* const name = plan != nullptr ? plan->name : request_of(*shape.as_work()).name;
     return refuse_argument(kernel, name, *arguments.lossy);
   }
-  if (LAUNCHFIT_RARELY(shape.as_plan() != nullptr))
+  if (LAUNCHFIT_UNLIKELY(shape.as_plan() != nullptr))
     return submit_plan(kernel, *shape.as_plan(), stream, arguments);
 
   const launch_request& request = request_of(*shape.as_work());
   status failure;
-  if (LAUNCHFIT_RARELY(!request.plain) && request.empty() && request.mistake == nullptr)
+  if (LAUNCHFIT_UNLIKELY(!request.plain) && request.empty() && request.mistake == nullptr)
     return failure;
   kernel_entry* const entry = find_kernel(kernel, request.name, failure);
   if (entry == nullptr) return failure;

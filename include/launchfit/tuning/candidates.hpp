@@ -26,9 +26,9 @@ inline std::vector<candidate> candidates_for(const kernel_fit& fit, const launch
     const decision largest = shape_with_block(fit, request, driver, block, any_blocks);
     if (largest.refused) return;
     dims last_grid{0, 0, 0};
-    const auto add = [&](std::int64_t most_blocks) {
-      const tuned_choice choice{largest.block, most_blocks};
-      const decision shape = shape_with_block(fit, request, driver, block, most_blocks);
+    const auto add = [&](std::int64_t max_blocks) {
+      const tuned_choice choice{largest.block, max_blocks};
+      const decision shape = shape_with_block(fit, request, driver, block, max_blocks);
       const bool is_untuned = shape.block == untuned.block && shape.grid == untuned.grid;
       if (!shape.refused && !is_untuned && shape.grid != last_grid) all.push_back({choice, shape});
       last_grid = shape.grid;

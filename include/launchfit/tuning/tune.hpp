@@ -3,15 +3,15 @@
 
 #include <launchfit/launchfit.hpp>
 #include <launchfit/tuning/candidates.hpp>
-#include <launchfit/tuning/contest.hpp>
+#include <launchfit/tuning/offline_search.hpp>
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
 LAUNCHFIT_BEGIN_MODE
 
-/// Adds each of the kernel's shapes to the field. It adds none if the kernel does not fit.
-inline status enter_shapes(any_kernel kernel, const launch_request& request, int index,
-                           cudaStream_t stream, std::vector<contestant>& field) {
+/// Adds each of the kernel's shapes to the candidates. It adds none if the kernel does not fit.
+inline status add_shapes(any_kernel kernel, const launch_request& request, int index,
+                         cudaStream_t stream, std::vector<search_candidate>& candidates) {
   status failure;
   kernel_entry* const entry = find_kernel(kernel, request.name, failure);
   if (entry == nullptr) return failure.code() == reason::no_kernel_code ? status() : failure;
@@ -27,9 +27,9 @@ inline status enter_shapes(any_kernel kernel, const launch_request& request, int
   tuning_record record{hash_of(*entry, request), key_of(entry->fit, request), {}};
   for (const candidate& each : candidates_for(entry->fit, request, &driver)) {
     if (!prepare(*entry, request, each.shape, failure)) return failure;
-    field.push_back({index, make_live_plan(*entry, request, each.shape), {}});
+    candidates.push_back({index, make_live_plan(*entry, request, each.shape), {}});
     record.choice = each.choice;
-    if (leaves_a_choice(request)) field.back().records.push_back(record);
+    if (leaves_a_choice(request)) candidates.back().records.push_back(record);
   }
   return {};
 }
@@ -39,43 +39,45 @@ inline result<tuning_result> tune_work(any_kernel kernel, const work& what,
                                        const launch_arguments& arguments) {
   if (arguments.lossy != nullptr)
     return refuse_argument(kernel, request_of(what).name, *arguments.lossy);
-  std::vector<contestant> field;
-  status outcome = prepare_contest(options, stream);
-  if (outcome.ok()) outcome = enter_shapes(kernel, request_of(what), 0, stream, field);
+  std::vector<search_candidate> candidates;
+  status outcome = prepare_search(options, stream);
+  if (outcome.ok()) outcome = add_shapes(kernel, request_of(what), 0, stream, candidates);
   if (!outcome.ok()) return outcome;
-  if (field.empty()) return status(try_plan(kernel, what, stream));
-  return hold_contest(
-      field,
-      [&](const contestant& next) { return submit_plan(kernel, next.plan, stream, arguments); },
+  if (candidates.empty()) return status(try_plan(kernel, what, stream));
+  return run_search(
+      candidates,
+      [&](const search_candidate& next) {
+        return submit_plan(kernel, next.plan, stream, arguments);
+      },
       options, stream);
 }
 
 template <class Kernel, class Variants, class Run>
 result<tuning_result> tune_list(const Variants& variants, const tuning_options& options,
                                 cudaStream_t stream, Run& run) {
-  std::vector<contestant> field;
+  std::vector<search_candidate> candidates;
   std::vector<Kernel> kernels;
-  status outcome = prepare_contest(options, stream);
+  status outcome = prepare_search(options, stream);
   for (const kernel_variant<Kernel>& each : variants) {
     const auto index = static_cast<int>(kernels.size());
     if (outcome.ok())
-      outcome = enter_shapes(each.kernel, request_of(each.what), index, stream, field);
+      outcome = add_shapes(each.kernel, request_of(each.what), index, stream, candidates);
     kernels.push_back(each.kernel);
   }
   if (!outcome.ok()) return outcome;
   const variant_list list(variants);
-  if (field.empty()) return no_variant_fits(list, stream);
+  if (candidates.empty()) return no_variant_fits(list, stream);
 
   tuning_record record{hash_of_list(list), key_of_list(list), {}};
-  for (contestant& each : field) {
+  for (search_candidate& each : candidates) {
     record.choice.variant = each.index;
     each.records.push_back(record);
   }
-  const auto run_one = [&](const contestant& next) -> status {
+  const auto run_one = [&](const search_candidate& next) -> status {
     const Kernel kernel = kernels[static_cast<std::size_t>(next.index)];
     return run(variant_choice<Kernel>{next.index, kernel, next.plan});
   };
-  return hold_contest(field, run_one, options, stream);
+  return run_search(candidates, run_one, options, stream);
 }
 
 LAUNCHFIT_END_MODE

@@ -19,11 +19,11 @@ def version_text(version: Version) -> str:
 
 
 VERSION = version_in(torch.__version__)
-LEAST_VERSIONS = {"interpolate": (1, 10), "matmul": (2, 1)}
+MIN_VERSIONS = {"interpolate": (1, 10), "matmul": (2, 1)}
 
-if min(LEAST_VERSIONS.values()) > VERSION:
+if min(MIN_VERSIONS.values()) > VERSION:
     raise ImportError(
-        f"launchfit.torch needs PyTorch {version_text(min(LEAST_VERSIONS.values()))} or later, "
+        f"launchfit.torch needs PyTorch {version_text(min(MIN_VERSIONS.values()))} or later, "
         f"and this is {torch.__version__}. launchfit.get_include() works with any."
     )
 

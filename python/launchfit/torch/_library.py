@@ -15,7 +15,7 @@ import torch
 from launchfit._sources import ROOT
 from launchfit.torch import _toolchain
 from launchfit.torch._features import (
-    LEAST_VERSIONS,
+    MIN_VERSIONS,
     VERSION,
     Version,
     run_while_compiling,
@@ -78,9 +78,9 @@ def _build_and_load(op: str, stem: Path, architectures: str, nvcc: Version) -> N
 
 
 def _load(op: str) -> None:
-    if LEAST_VERSIONS[op] > VERSION:
+    if MIN_VERSIONS[op] > VERSION:
         raise BuildError(
-            f"launchfit's {op} needs PyTorch {version_text(LEAST_VERSIONS[op])} or later, and "
+            f"launchfit's {op} needs PyTorch {version_text(MIN_VERSIONS[op])} or later, and "
             f"this is {torch.__version__}."
         )
     architectures = _toolchain.architectures()
@@ -117,9 +117,9 @@ def load(op: Optional[str] = None) -> None:
     """
     if op in _loaded:
         return
-    if op is not None and op not in LEAST_VERSIONS:
-        raise ValueError(f"launchfit has no op {op!r}; it has {' and '.join(LEAST_VERSIONS)}.")
-    available = [name for name, least in LEAST_VERSIONS.items() if least <= VERSION]
+    if op is not None and op not in MIN_VERSIONS:
+        raise ValueError(f"launchfit has no op {op!r}; it has {' and '.join(MIN_VERSIONS)}.")
+    available = [name for name, least in MIN_VERSIONS.items() if least <= VERSION]
     with _loading:
         for name in available if op is None else [op]:
             if name not in _loaded:

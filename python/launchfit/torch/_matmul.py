@@ -8,7 +8,7 @@ import torch
 # Bound now, so that a program may put our function in its place.
 from torch import matmul as pytorch_matmul
 
-from launchfit.torch._features import HAS_COMPLIANCE_TAG, LEAST_VERSIONS, VERSION
+from launchfit.torch._features import HAS_COMPLIANCE_TAG, MIN_VERSIONS, VERSION
 from launchfit.torch._library import load
 from launchfit.torch._tensors import suits_our_ops
 
@@ -32,7 +32,7 @@ def _declare_op() -> "torch.library.Library":
     return library
 
 
-if LEAST_VERSIONS["matmul"] <= VERSION:
+if MIN_VERSIONS["matmul"] <= VERSION:
     _declaration = _declare_op()  # The op lasts as long as this does.
 
 

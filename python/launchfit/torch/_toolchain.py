@@ -87,7 +87,7 @@ def architecture_flags(op: str, cuda: Version) -> List[str]:
         flags = [f"-gencode=arch=compute_{number},code=sm_{number}" for number in numbers]
 
     has_hopper_code = ROOT / "kernels" / _setting("hopper_source") in sources(op)
-    if not has_hopper_code or cuda < version_in(_setting("hopper_least_cuda")):
+    if not has_hopper_code or cuda < version_in(_setting("hopper_min_cuda")):
         return flags
     # PyTorch has no flags for a single file. sm_90a code runs wherever sm_90 code does.
     hopper = _setting("hopper_flag")

@@ -8,8 +8,8 @@ LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
 
 template <class T>
-result<tuning_result> run_gemm_contest(const gemm_shape& shape, const tuning_options& options,
-                                       cudaStream_t stream);
+result<tuning_result> search_gemm_variants(const gemm_shape& shape, const tuning_options& options,
+                                           cudaStream_t stream);
 
 }  // namespace detail
 
@@ -22,7 +22,7 @@ LAUNCHFIT_NODISCARD result<tuning_result> tune_gemm(const gemm_shape& shape,
                                                     const tuning_options& options = {},
                                                     cudaStream_t stream = nullptr) {
   detail::check_element_type<T>();
-  return detail::run_gemm_contest<T>(shape, options, detail::explicit_stream(stream));
+  return detail::search_gemm_variants<T>(shape, options, detail::explicit_stream(stream));
 }
 
 LAUNCHFIT_END_MODE

@@ -1,0 +1,195 @@
+#include "src/fit/site_judge.hpp"
+
+#include "src/fit/site_trial.hpp"
+
+namespace cli {
+namespace {
+
+namespace lf = launchfit;
+using role = sites::written_work::role;
+
+/// The place of the first size with that role; or their count.
+std::size_t first(role wanted, const std::vector<role>& roles) {
+  return static_cast<std::size_t>(std::find(roles.begin(), roles.end(), wanted) - roles.begin());
+}
+
+finding unknown_site(std::string_view name, cause why) {
+  finding item;
+  item.name = name;
+  item.in_source.emplace();
+  item.fit.why = std::move(why);
+  return item;
+}
+
+/// Whether any block that fails here would fail on every GPU.
+bool takes_any_block(const finding& item) {
+  return item.build && item.resources.required_block.x == 0 &&
+         item.max_block >= item.build->launch_bounds.value_or(lf::detail::max_threads_per_block);
+}
+
+/// What the cases of one launch came to.
+struct tally {
+  finding worst;
+  bool some_fit = false;
+  bool varies = false;
+  size_range open;
+};
+
+/// What keeps a verdict of "fits" from holding for every run and build.
+cause doubt_about(const tally& cases, const sites::caveats& noticed) {
+  const finding& item = cases.worst;
+  if (noticed.doubt && (!takes_any_block(item) || item.launch.shared_bytes > 0))
+    return {cause::doubted_default, {noticed.doubt->macro, noticed.doubt->missing_header}};
+  if (cases.open.is_other_open) return {cause::run_time_modifier};
+  if (cases.open.is_block_open && !takes_any_block(item))
+    return {cause::run_time_block, {noticed.undefined_name}, 0, item.max_block};
+  if (cases.open.is_shared_open) return {cause::run_time_shared, {noticed.undefined_name}};
+  return {};
+}
+
+/// Says what is known only at run time, and withdraws a verdict that hangs on it.
+finding concluded(const tally& cases, const sites::caveats& noticed) {
+  finding item = cases.worst;
+  if (!item.build) return item;
+  if (item.fit.fails()) {
+    item.fit.why.do_smaller_sizes_fit = cases.some_fit;
+    if (cases.some_fit && !noticed.open_name.empty())
+      item.overrule(outcome::unknown, {cause::open_condition, {noticed.open_name}});
+  } else if (const cause doubt = doubt_about(cases, noticed)) {
+    item.overrule(outcome::unknown, doubt);
+  } else if (cases.open.is_block_open && !item.fit.why) {
+    item.fit.why = {cause::any_block_fits};
+  }
+  return item;
+}
+
+/// What no choice of block mends.
+void check_grid(const sites::shape& grid, finding& item) {
+  for (int axis = 0; axis < 3; ++axis) {
+    const sites::range size = grid.axes.at(static_cast<std::size_t>(axis));
+    const std::int64_t limit = lf::detail::max_grid_blocks_on(axis);
+    if (size.is_none() || size.least <= static_cast<double>(limit)) continue;
+    const auto blocks = static_cast<std::int64_t>(std::min(size.least, 1e18));
+    item.launch.grid.on(axis) = blocks;
+    item.overrule(outcome::fails, {cause::grid_axis, {std::string(1, "xyz"[axis])}, blocks, limit});
+  }
+}
+
+void check_opt_in(const lf::device_limits& gpu, finding& item) {
+  const std::int64_t bytes = item.launch.shared_bytes + item.resources.static_shared;
+  if (!item.fit.fails() && item.launch.shared_bytes > 0 && bytes > gpu.shared_bytes_per_block)
+    item.overrule(outcome::fails, {cause::missing_opt_in, {}, bytes, gpu.shared_bytes_per_block});
+}
+
+/// The axes on which the block may be larger than 1, among those that the site lets be cut.
+lf::axes axes_to_cut(const sites::written_work& work, const sites::shape& block) {
+  lf::axes along;
+  for (int axis = 0; axis < 3 && work.is_split(); ++axis) {
+    if (work.split_axes().has(axis) && block.axes.at(static_cast<std::size_t>(axis)).most != 1)
+      along = along | static_cast<lf::axis>(axis);
+  }
+  return along;
+}
+
+}  // namespace
+
+finding site_judge::of_instantiation(const std::string& symbol, const sites::written_work& work,
+                                     sites::evaluator& values, const lf::device_limits& gpu) {
+  const site_trial kernel(gpu, *code_, symbol, work);
+  const std::size_t block = first(role::block, work.roles());
+  tally cases;
+  std::vector<finding> by_case;
+  bool is_run_time = false;
+  for (const std::vector<sites::shape>& sizes : values.cases_of(work.sizes())) {
+    size_range bounds = size_range_of(sizes, work.roles());
+    is_run_time = is_run_time || bounds.is_block_open;
+    if (block_ && std::exchange(bounds.is_block_open, false)) bounds.most[block] = *block_;
+    if (shared_bytes_ && std::exchange(bounds.is_shared_open, false))
+      bounds.most[first(role::shared, work.roles())] = *shared_bytes_;
+    by_case.push_back(kernel.at_worst(bounds));
+    cases.some_fit = cases.some_fit || !kernel.at(bounds.least).fit.fails();
+    cases.varies =
+        cases.varies || by_case.size() > 1 || (block < sizes.size() && !sizes[block].is_exact());
+    cases.open.is_block_open = cases.open.is_block_open || bounds.is_block_open;
+    cases.open.is_shared_open = cases.open.is_shared_open || bounds.is_shared_open;
+    cases.open.is_other_open = cases.open.is_other_open || bounds.is_other_open;
+  }
+  cases.worst = worst_of(by_case);
+  finding item = concluded(cases, values.noticed());
+  if (!work.opts_in() && !has_opt_in_) check_opt_in(gpu, item);
+  if (work.grid().syntax != nullptr) check_grid(values.value_of(work.grid()), item);
+  item.in_source.emplace().block = block == work.roles().size() ? block_source::launchfit
+                                   : is_run_time                ? block_source::run_time
+                                   : cases.varies               ? block_source::bounded
+                                                                : block_source::constant;
+  if (work.is_split()) item.split_along = axes_to_cut(work, values.value_of(work.sizes()[0]));
+  return item;
+}
+
+std::vector<finding> site_judge::of_launch(const sites::site& at, const sites::placement& where,
+                                           const sites::written_launch& launch,
+                                           const lf::device_limits& gpu) {
+  const launched_kernel& kernel = kernels_.at(at, where, launch.kernel);
+  const std::string_view spelling = kernel.named.syntax.syntax->text();
+  if (kernel.is_pointer()) return {unknown_site(spelling, {cause::run_time_kernel})};
+
+  std::vector<finding> found;
+  bool is_built = false;
+  for (const sites::instantiation* each : kernel.built) {
+    sites::evaluator values(*where.scope, where.call);
+    if (!sites::match(kernel.named, *each, values)) continue;
+    is_built = true;
+    launched_.insert(each->symbol);
+    if (!values.may_reach(where.call)) continue;
+    cause doubt = kernels_.staleness_of(kernel, *each, where);
+    if (!doubt && !launch.work.unreadable().empty())
+      doubt = {cause::unreadable_work, {launch.work.unreadable()}};
+    if (doubt) {
+      found.push_back(unknown_site(finding_named(each->symbol).name, doubt));
+      found.back().symbol = symbol_of(each->symbol);
+    } else {
+      found.push_back(of_instantiation(each->symbol, launch.work, values, gpu));
+      found.back().carries_over = kernel.proof.carries_over;
+    }
+  }
+  if (is_built || !sites::evaluator(*where.scope, where.call).may_reach(where.call)) return found;
+  return {unknown_site(spelling, {cause::unbuilt_kernel})};
+}
+
+std::vector<finding> site_judge::judge(const sites::site& at, const lf::device_limits& gpu) {
+  std::map<std::string, finding> by_name;
+  for (const sites::placement& where : at.placements) {
+    if (at.call == nullptr) {
+      by_name[""] = unknown_site("a launch", {cause::unparsed_site});
+      continue;
+    }
+    std::vector<finding> best;
+    for (const sites::written_launch& launch : sites::launches_at(at, where)) {
+      const std::vector<finding> variant = of_launch(at, where, launch, gpu);
+      if (best.empty() ||
+          (!variant.empty() && worst_of(variant).fit.result > worst_of(best).fit.result))
+        best = variant;
+    }
+    for (const finding& item : best) {
+      finding& kept = by_name.try_emplace(item.symbol + item.name, item).first->second;
+      // Whichever is worse, a split must hold for both.
+      std::set<std::string> keys(kept.code_symbols.begin(), kept.code_symbols.end());
+      keys.insert(item.code_symbols.begin(), item.code_symbols.end());
+      const lf::axes along = kept.split_along | item.split_along;
+      kept = worst_of({kept, item});
+      kept.code_symbols.assign(keys.begin(), keys.end());
+      kept.split_along = along;
+    }
+  }
+  const sites::position place = at.where();
+  std::vector<finding> found;
+  for (auto& each : by_name) {
+    finding& item = each.second;
+    item.in_source = site_facts{place.path, place.line, place.column,
+                                item.in_source.value_or(site_facts()).block};
+    found.push_back(std::move(item));
+  }
+  return found;
+}
+
+}  // namespace cli

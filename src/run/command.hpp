@@ -1,0 +1,23 @@
+// launchfit run
+#pragma once
+
+#include <iosfwd>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace cli::run {
+
+struct command_options {
+  std::vector<std::string> command;
+  std::optional<std::string> device;
+  std::vector<std::string> code;
+  std::string toolkit;
+  std::string rescue = "needed";
+  std::optional<std::string> record;
+};
+
+/// This process becomes the program, so it returns only if that cannot start.
+int execute(const command_options& options, std::ostream& err);
+
+}  // namespace cli::run

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "src/splitting/sass_instruction.hpp"
+
+namespace cli::splitting {
+
+/// Translates a branch, a call, a return or an exit. Returns false for any other opcode.
+bool translate_flow(sass_instruction& step);
+
+}  // namespace cli::splitting

@@ -1,0 +1,1 @@
+launchfit_command_tests(devices device_file_test.cpp device_names_test.cpp)

@@ -1,0 +1,6 @@
+#pragma once
+
+#include <launchfit/kernels/gemm.hpp>
+
+constexpr launchfit::transpose plain = launchfit::transpose::no;
+constexpr launchfit::transpose turned = launchfit::transpose::yes;

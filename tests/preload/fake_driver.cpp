@@ -1,0 +1,160 @@
+// A libcuda.so.1 for tests. Its one GPU is an sm_75 whose blocks may hold 32K registers, or with
+// FAKE_SM=62 a Jetson TX2. Every kernel has 48, so 640 threads fit. It prints each launch that it
+// accepts. With OLD_DRIVER it has only what CUDA 9.2's has.
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+#include <string>
+
+#include "src/preload/cuda.hpp"
+
+// In its namespace, a definition that differs from our copy of cuda.h does not compile.
+namespace preload {
+namespace {
+
+/// As a real driver may, it gives out the same handles again and again.
+int the_module;
+std::string the_kernel;
+bool is_library_kernel = false;
+bool is_capturing = false;
+kernel_node the_node;
+
+int architecture() {
+  const char* const chosen = std::getenv("FAKE_SM");
+  return chosen != nullptr ? std::stoi(chosen) : 75;
+}
+
+int submit(const char* form, const unsigned* grid, const unsigned* block, unsigned shared_bytes) {
+  const bool fits = block[0] * block[1] * block[2] <= 640;
+  if (!fits || shared_bytes > 49152) {
+    std::puts("rejected");
+    return fits ? CUDA_ERROR_INVALID_VALUE : CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
+  }
+  if (is_capturing) {
+    the_node = {&the_kernel,
+                {grid[0], grid[1], grid[2]},
+                {block[0], block[1], block[2]},
+                shared_bytes,
+                nullptr,
+                nullptr};
+    return 0;
+  }
+  std::printf("%s %s: %u x %u threads, in blocks of %u x %u\n", form, the_kernel.c_str(),
+              grid[0] * block[0], grid[1] * block[1], block[0], block[1]);
+  return 0;
+}
+
+int attribute_of_kernel(int* value, int attribute) {
+  const std::map<int, int> known{{CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 640},
+                                 {CU_FUNC_ATTRIBUTE_NUM_REGS, 48},
+                                 {CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 49152}};
+  *value = known.count(attribute) != 0 ? known.at(attribute) : 0;
+  return 0;
+}
+
+template <class Value>
+int give(Value* to, Value value) {
+  *to = value;
+  return 0;
+}
+
+int give_kernel(handle* function, const char* name, bool of_library) {
+  the_kernel = name;
+  is_library_kernel = of_library;
+  return give<handle>(function, &the_kernel);
+}
+
+}  // namespace
+
+extern "C" {
+
+int cuCtxGetDevice(int* device) { return give(device, 0); }
+int cuCtxGetCurrent(handle* context) { return give<handle>(context, &is_library_kernel); }
+int cuDevicePrimaryCtxReset(int) { return 0; }
+int cuDeviceGetName(char* name, int size, int) {
+  return std::snprintf(name, static_cast<std::size_t>(size), "Fake GPU") < 0 ? 1 : 0;
+}
+
+int cuDeviceGetAttribute(int* value, int attribute, int) {
+  const int sm = architecture();
+  const std::map<int, int> known{
+      {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1024},
+      {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, 49152},
+      {CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK, 32768},
+      {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 2},
+      {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, sm == 75 ? 1024 : 2048},
+      {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, sm / 10},
+      {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, sm % 10},
+      {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, 65536},
+      {CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR, 65536}};
+  return known.count(attribute) != 0 ? give(value, known.at(attribute)) : CUDA_ERROR_INVALID_VALUE;
+}
+
+int cuModuleLoad(handle* module, const char*) { return give<handle>(module, &the_module); }
+int cuModuleLoadData(handle* module, const void*) { return give<handle>(module, &the_module); }
+int cuModuleLoadDataEx(handle* module, const void*, unsigned, void*, void**) {
+  return give<handle>(module, &the_module);
+}
+int cuModuleUnload(handle) { return 0; }
+int cuModuleGetFunction(handle* function, handle, const char* name) {
+  return give_kernel(function, name, false);
+}
+int cuFuncGetAttribute(int* value, int attribute, handle) {
+  return is_library_kernel ? CUDA_ERROR_INVALID_HANDLE : attribute_of_kernel(value, attribute);
+}
+
+#define LAUNCH(name, ...)                                                                     \
+  int name(handle, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned x, unsigned y, \
+           unsigned z, unsigned shared_bytes, __VA_ARGS__) {                                  \
+    const unsigned sizes[] = {grid_x, grid_y, grid_z, x, y, z};                               \
+    return submit(#name, sizes, sizes + 3, shared_bytes);                                     \
+  }
+LAUNCH(cuLaunchKernel, handle, void**, void**)
+LAUNCH(cuLaunchKernel_ptsz, handle, void**, void**)
+LAUNCH(cuLaunchCooperativeKernel, handle, void**)
+
+#ifndef OLD_DRIVER
+// There is one graph, with one node.
+int cuStreamBeginCapture(handle) { return give(&is_capturing, true); }
+int cuStreamIsCapturing(handle, int* status) { return give(status, is_capturing ? 1 : 0); }
+int cuGraphKernelNodeGetParams(handle, kernel_node* node) { return give(node, the_node); }
+int cuGraphKernelNodeSetParams(handle, const kernel_node* node) { return give(&the_node, *node); }
+int cuGraphLaunch(handle, handle) {
+  is_capturing = false;
+  const unsigned sizes[] = {the_node.grid.x,  the_node.grid.y,  the_node.grid.z,
+                            the_node.block.x, the_node.block.y, the_node.block.z};
+  return submit("cuGraphLaunch", sizes, sizes + 3, the_node.shared_bytes);
+}
+
+int cuLibraryLoadData(handle* library, const void*, void*, void**, unsigned, void*, void**,
+                      unsigned) {
+  return give<handle>(library, &the_module);
+}
+int cuLibraryGetKernel(handle* kernel, handle, const char* name) {
+  return give_kernel(kernel, name, true);
+}
+int cuKernelGetAttribute(int* value, int attribute, handle, int) {
+  return attribute_of_kernel(value, attribute);
+}
+
+int cuLaunchKernelEx(const launch_config* config, handle, void**, void**) {
+  const unsigned sizes[] = {config->grid.x,  config->grid.y,  config->grid.z,
+                            config->block.x, config->block.y, config->block.z};
+  return submit("cuLaunchKernelEx", sizes, sizes + 3, config->shared_bytes);
+}
+
+int cuGetProcAddress_v2(const char* name, void** function, int, std::uint64_t flags, void*) {
+  const std::map<std::string, void*> known{
+      {"cuLibraryLoadData", reinterpret_cast<void*>(cuLibraryLoadData)},
+      {"cuLibraryGetKernel", reinterpret_cast<void*>(cuLibraryGetKernel)},
+      {"cuLaunchKernelEx", reinterpret_cast<void*>(cuLaunchKernelEx)},
+      {"cuLaunchKernel",
+       reinterpret_cast<void*>(flags == CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM
+                                   ? cuLaunchKernel_ptsz
+                                   : cuLaunchKernel)}};
+  return give(function, known.at(name));
+}
+#endif
+}
+
+}  // namespace preload

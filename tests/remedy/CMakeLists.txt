@@ -1,0 +1,1 @@
+launchfit_command_tests(remedy remedy_test.cpp)
