@@ -32,7 +32,7 @@ configure() (
 # for the lack of a library that only another one uses.
 configure_parts() {
   local options=()
-  [ -e "$build/CMakeCache.txt" ] || options=(-DLAUNCHFIT_BUILD_{CLI,EXAMPLES,TESTS,BENCHMARKS}=OFF)
+  [ -e "$build/CMakeCache.txt" ] || options=(-DLAUNCHFIT_BUILD_{CLI,EXAMPLES,TESTS,BENCHMARKS}"=OFF")
   for part in "$@"; do options+=("-DLAUNCHFIT_BUILD_$part=ON"); done
   configure "${options[@]}"
 }

@@ -4,7 +4,7 @@ find_package(Threads REQUIRED)
 
 # All but main, so that the tests can run the command in their own process.
 add_library(launchfit_command STATIC)
-foreach(folder io remedy devices code traces splitting sites fit wording audit migrate run cli)
+foreach(folder io remedy devices code traces splitting twins sites fit wording audit migrate run cli)
   launchfit_add_folder(launchfit_command ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
 endforeach()
 target_include_directories(launchfit_command PUBLIC ${PROJECT_SOURCE_DIR})

@@ -126,7 +126,7 @@ else()
 endif()
 if(TARGET launchfit_command)
   # After runtime, which finds out whether the sanitizers work.
-  foreach(folder remedy devices code traces splitting sites fit audit migrate preload run cli)
+  foreach(folder remedy devices code traces splitting twins sites fit audit migrate preload run cli)
     add_subdirectory(${folder})
   endforeach()
 endif()

@@ -1,5 +1,5 @@
-"""Measures what `launchfit run` costs: a launch that fits, memory over ten million launches, and
-the first and later rescues in PyTorch. It needs a GPU."""
+"""Measures what `launchfit run` costs: a launch that fits, each remedy, memory over ten million
+launches, and the first and later rescues in PyTorch. It needs a GPU."""
 
 import importlib.util
 import json
@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from figures import Figures, parser_for
+from figures import Figures, Row, parser_for
 from processes import run_watched
 
 # One call, which loads its code and launches one kernel.
@@ -26,14 +26,38 @@ print(time.perf_counter() - start)
 
 def time_launches(programs: Path, figures: Figures) -> None:
     command = [str(programs / "launchfit"), "run", "--", str(programs / "launch_loop"), "20000"]
-    output = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
-    alone, watched, early, late = map(float, output.split())
+    with tempfile.TemporaryDirectory() as cache:
+        fresh = {"XDG_CACHE_HOME": cache, "CUDA_CACHE_PATH": cache}
+        output, report, peak = run_watched(command, os.environ | fresh)
+    if "renumbered, 0 failed" not in report:
+        sys.exit(f"A launch was not rescued:\n{report}")
+    lines = (line.split("\t") for line in output.splitlines())
+    measured = {label: (float(first), float(second)) for label, first, second in lines}
+
+    def compared(labels: dict[str, str]) -> list[Row]:
+        return [
+            (label, (*measured[key], measured[key][1] / measured[key][0]))
+            for key, label in labels.items()
+        ]
+
+    on_host = {
+        "fits": "a launch that fits",
+        "opt-in": "opted in",
+        "split": "split",
+        "twin": "as a twin",
+    }
+    figures.add(("on the host", "by hand, ns", "under launchfit run", "ratio"), compared(on_host))
     figures.add(
-        ("a launch that fits", "alone, ns", "under launchfit run", "ratio"),
-        [("an empty kernel", (alone, watched, watched / alone))],
+        ("a renumbered kernel on the GPU", "edited by hand, ns", "its twin", "ratio"),
+        compared({key: f"80,021 {key} floats" for key in measured if key.startswith("rows")}),
     )
     figures.add(
-        ("after", "resident kB"), [("a million launches", [early]), ("ten million", [late])]
+        ("with empty caches", "ms", "launchfit's peak MB"),
+        [("a first twin", (measured["first"][1] / 1e6, peak))],
+    )
+    early, late = measured["memory"]
+    figures.add(
+        ("after", "resident kB"), [("a million launches", [early]), ("ten million more", [late])]
     )
 
 

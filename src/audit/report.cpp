@@ -100,6 +100,7 @@ void print_findings(const device_findings& gpu, bool from_trace, std::ostream& o
     if (!words.why.empty()) rows.push_back({text({"    Why: ", words.why})});
     if (item.splitting) rows.push_back({printable("    Split: " + wording::of(*item.splitting))});
     if (!words.fix.empty()) rows.push_back({text({"    Fix: ", words.fix})});
+    if (!words.under_run.empty()) rows.push_back({printable("    Run: " + words.under_run)});
   }
   if (!gpu.findings.empty()) print_table(rows, 2, out);
 }

@@ -5,6 +5,7 @@
 #include "src/devices/device_file.hpp"
 #include "src/io/json_writer.hpp"
 #include "src/wording/causes.hpp"
+#include "src/wording/remedies.hpp"
 #include "src/wording/splitting.hpp"
 
 namespace cli::audit {
@@ -70,11 +71,15 @@ json finding_to_json(const finding& item) {
       if (!item.splitting->allows(axis))
         entry["why_not_splittable"][letter] = wording::of(item.splitting->why_not[axis]);
     }
+    entry["splittable_if_flat"] = item.splitting->allows(0) || item.splitting->allows_x_if_flat;
+    entry["ignores_warps"] = item.splitting->ignores_warps;
   }
   if (item.is_in_baseline) entry["in_baseline"] = true;
   const wording::explanation words = wording::of(item);
   if (!words.why.empty()) entry["cause"] = words.why;
   if (!words.fix.empty()) entry["fix"] = words.fix;
+  if (item.mended_by) entry["remedy"] = wording::remedy_names[item.mended_by->kind].key;
+  if (!words.under_run.empty()) entry["under_run"] = words.under_run;
   return entry;
 }
 

@@ -78,6 +78,7 @@ void print_finding(const finding& item, std::int64_t others, const finding* next
   if (item.splitting && !item.splitting->allows(0))
     say("note", "It cannot be split: it " + wording::of(item.splitting->why_not[0]) + ".");
   if (!words.fix.empty()) say("note", words.fix);
+  if (!words.under_run.empty()) say("note", words.under_run);
 }
 
 std::string summary_of_sites(const device_findings& gpu) {

@@ -2,12 +2,14 @@
 
 #include "src/fit/builds.hpp"
 #include "src/fit/splitting.hpp"
+#include "src/twins/ptx_source.hpp"
 #include "src/wording/splitting.hpp"
 
 namespace cli::audit {
-namespace {
 
 namespace lf = launchfit;
+
+namespace {
 
 /// For each device, unless --split asks for all. Each may take a second.
 constexpr std::size_t max_kernels = 50;
@@ -19,7 +21,28 @@ int gpu_with_code(int sm, const kernel_code& code) {
   return builds.empty() ? code.ptx.begin()->sm : builds[0].target.sm;
 }
 
-bool wants_remedy(const finding& item) { return needs_smaller_block(item) && !item.is_in_baseline; }
+bool wants_remedy(const finding& item) { return may_have_remedy(item) && !item.is_in_baseline; }
+
+/// What `run` would do. A finding that stands for several kernels gets the first twin that is
+/// refused.
+void find_remedy(const named_device& device, const inventory& code, const split_verdict& proof,
+                 finding& item) {
+  remedy_question question = question_about(device.modelled(), item, proof);
+  item.mended_by = choose_remedy(question);
+  if (item.mended_by->lacks != remedy::fact::twin_verdict) return;
+  for (const std::string& key : item.code_symbols) {
+    const kernel_code& kernel = code.kernels.at(key);
+    std::vector<const code_module*> modules;
+    modules.reserve(kernel.modules.size());
+    for (const std::size_t index : kernel.modules) modules.push_back(&code.modules[index]);
+    item.twins =
+        twins::find_excerpt(modules, symbol_of(key), {gpu_with_code(device.limits.sm, kernel)})
+            .verdict;
+    if (item.twins.why_not) break;
+  }
+  question.twins = &item.twins;
+  item.mended_by = choose_remedy(question);
+}
 
 /// Those whose code is at hand, as a log's is not.
 std::vector<finding*> to_examine(device_findings& gpu, const inventory& code, bool takes_all) {
@@ -82,7 +105,7 @@ void judge_splitting(split_judge& judge, bool takes_all, const inventory& code, 
       }
       item->splitting = verdict;
       if (wants_remedy(*item) && item->split_along.empty())
-        item->mended_by = remedy_for(gpu.device.modelled(), *item, verdict);
+        find_remedy(gpu.device, code, verdict, *item);
     }
   }
   for (const std::string& why : obstacles)

@@ -12,6 +12,7 @@
 #include "src/io/exit_status.hpp"
 #include "src/migrate/command.hpp"
 #include "src/run/command.hpp"
+#include "src/wording/remedies.hpp"
 
 namespace cli {
 namespace {
@@ -228,7 +229,7 @@ CLI::App* add_migrate(CLI::App& app, migrate::command_options& options) {
 
 CLI::App* add_run(CLI::App& app, run::command_options& options) {
   CLI::App* const run = app.add_subcommand(
-      "run", "Run a program, and split the launches that would not fit into smaller blocks");
+      "run", "Run a program, and mend the launches that would fail for their size");
   CLI::Option* const device =
       run->add_option_function<std::string>(
              "--device", [&](const std::string& name) { options.device = name; },
@@ -240,9 +241,23 @@ CLI::App* add_run(CLI::App& app, run::command_options& options) {
       ->allow_extra_args(false)
       ->needs(device);
   add_toolkit(*run, options.toolkit);
-  run->add_option("--rescue", options.rescue, "When to split a launch that can be split")
+  run->add_option("--rescue", options.rescue, "When to mend a launch; `always` is for testing")
       ->check(CLI::IsMember({"needed", "always", "never"}))
       ->capture_default_str();
+  std::map<std::string, remedy::kind_type> remedies;
+  for (int kind = remedy::opt_in; kind < remedy::kinds; ++kind)
+    remedies[wording::remedy_names[kind].key] = static_cast<remedy::kind_type>(kind);
+  run->add_option_function<std::string>(
+         "--remedy",
+         [&options, remedies](const std::string& name) { options.only_remedy = remedies.at(name); },
+         "Use no other. `--rescue always` forces this one, or else split")
+      ->check(CLI::IsMember(remedies));
+  run->add_option(
+         "--shrink", options.shrink,
+         "If nothing else mends this kernel, give it smaller blocks in the same grid. That is "
+         "unproved, and right only if it loops by blockDim; may be repeated")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
   run->add_option_function<std::string>(
          "--record", [&](const std::string& path) { options.record = path; },
          "Write the launches to this file, for `audit --trace`")
@@ -255,6 +270,7 @@ CLI::App* add_run(CLI::App& app, run::command_options& options) {
       "Exit status: the program's, or 2 for bad usage.\n\n"
       "Examples:\n"
       "  launchfit run -- python eval.py\n"
+      "  launchfit run --shrink cunn_SoftMaxForward -- python eval.py\n"
       "  launchfit run --device jetson-tx2 --rescue never -- ./app\n"
       "  launchfit run --record launches.json -- ./app");
   return run;

@@ -8,6 +8,7 @@
 #include "src/code/elf_file.hpp"
 #include "src/code/fatbin.hpp"
 #include "src/code/file_kind.hpp"
+#include "src/code/ptx.hpp"
 #include "src/io/digits.hpp"
 #include "src/io/strings.hpp"
 
@@ -169,6 +170,11 @@ std::vector<code_module> modules_in(std::string_view bytes) {
 
 std::vector<code_module> modules_in(const std::shared_ptr<const mapped_file>& file) {
   return container_reader(file).read(file->bytes());
+}
+
+std::vector<code_module> modules_of_image(std::string_view image) {
+  const bool is_binary = kind_of("", image.substr(0, telling_bytes)) == file_kind::binary;
+  return is_binary ? modules_in(image) : ptx_modules_in(image);
 }
 
 }  // namespace cli

@@ -11,6 +11,9 @@ namespace cli {
 /// The modules are views of `bytes`.
 std::vector<code_module> modules_in(std::string_view bytes);
 
+/// The same for what a program may give the driver, which can also be PTX.
+std::vector<code_module> modules_of_image(std::string_view image);
+
 /// The modules keep the file mapped.
 std::vector<code_module> modules_in(const std::shared_ptr<const mapped_file>& file);
 

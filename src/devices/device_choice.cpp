@@ -12,9 +12,11 @@
 #include "src/io/strings.hpp"
 
 namespace cli {
-namespace {
 
 namespace lf = launchfit;
+
+namespace {
+
 using lf::detail::fold_name;
 using lf::detail::text;
 

@@ -10,9 +10,11 @@
 #include "src/io/text_stream.hpp"
 
 namespace cli {
-namespace {
 
 namespace lf = launchfit;
+
+namespace {
+
 using lf::detail::text;
 
 constexpr const char* format_name = "launchfit-devices";

@@ -41,7 +41,8 @@ struct finding {
   int max_block = 0;
   std::optional<split_verdict> splitting;  ///< Of the code that was built.
   split_verdict carries_over;              ///< From this build to all builds of its site.
-  remedy mended_by;
+  std::optional<remedy> mended_by;         ///< What `run` would do, if its code was examined.
+  twin_verdict twins;                      ///< If that came into it.
   bool is_in_baseline = false;
 
   /// Sets the verdict on launching a kernel with those figures.

@@ -6,9 +6,10 @@
 #include "src/fit/nvidia_libraries.hpp"
 
 namespace cli {
-namespace {
 
 namespace lf = launchfit;
+
+namespace {
 
 /// ptxas prints the figures even of a kernel that it rejects. The model lets a recent GPU have
 /// larger static arrays, but only code for that one GPU, such as sm_90a, may declare them.

@@ -3,9 +3,11 @@
 #include "src/fit/site_trial.hpp"
 
 namespace cli {
-namespace {
 
 namespace lf = launchfit;
+
+namespace {
+
 using role = sites::written_work::role;
 
 /// The place of the first size with that role; or their count.

@@ -14,13 +14,15 @@ void check_written_split(const split_verdict& verdict, finding& item) {
   }
 }
 
-bool needs_smaller_block(const finding& item) {
+bool may_have_remedy(const finding& item) {
   return item.fit.fails() && item.max_block > 0 && !is_nvidia_library(item.file);
 }
 
-remedy remedy_for(const launchfit::device_limits& gpu, const finding& item,
-                  const split_verdict& proof) {
-  return choose_remedy(gpu, item.resources, item.launch, proof);
+remedy_question question_about(const launchfit::device_limits& gpu, const finding& item,
+                               const split_verdict& proof) {
+  remedy_question question{gpu, item.resources, item.launch, &proof};
+  if (item.fit.why.kind == cause::missing_opt_in) question.max_dynamic_shared = 0;
+  return question;
 }
 
 }  // namespace cli

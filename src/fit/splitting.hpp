@@ -8,11 +8,11 @@ namespace cli {
 /// Fails the finding if its site says lf::split, and its kernel does not allow that.
 void check_written_split(const split_verdict& verdict, finding& item);
 
-/// Whether a smaller block could mend it.
-bool needs_smaller_block(const finding& item);
+/// Whether it fails in a way that some remedy could mend.
+bool may_have_remedy(const finding& item);
 
-/// The remedy for the finding's launch, with that proof.
-remedy remedy_for(const launchfit::device_limits& gpu, const finding& item,
-                  const split_verdict& proof);
+/// What to ask of choose_remedy() for the finding's launch, with that proof.
+remedy_question question_about(const launchfit::device_limits& gpu, const finding& item,
+                               const split_verdict& proof);
 
 }  // namespace cli

@@ -6,9 +6,10 @@
 #include "src/fit/nvidia_libraries.hpp"
 
 namespace cli {
-namespace {
 
 namespace lf = launchfit;
+
+namespace {
 
 /// Demanglers differ in their spaces.
 std::string comparable(std::string name) {

@@ -8,9 +8,10 @@
 #include "src/wording/causes.hpp"
 
 namespace cli::migrate {
-namespace {
 
 namespace lf = launchfit;
+
+namespace {
 
 /// A site between the reading of its source and the analysis of its kernels.
 struct candidate {
@@ -159,8 +160,10 @@ advice advice_for(const candidate& site) {
 
 /// lf::launch opts in to shared memory, so a launch that lacked only that now fits as it is.
 bool will_still_fail(const named_device& device, const finding& item, const split_verdict& proof) {
-  return judge_fit(device.modelled(), item.resources, item.launch.as_work()).fails() &&
-         !remedy_for(device.modelled(), item, proof);
+  if (judge_fit(device.modelled(), item.resources, item.launch.as_work()).fits()) return false;
+  remedy_question question = question_about(device.modelled(), item, proof);
+  question.permitted = only_remedy(remedy::split);
+  return !choose_remedy(question).is_plain_split;
 }
 
 void conclude(candidate& site, const split_verdicts& verdicts,

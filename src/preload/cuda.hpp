@@ -16,6 +16,8 @@ constexpr cuda_result CUDA_ERROR_INVALID_VALUE = 1;
 constexpr cuda_result CUDA_ERROR_INVALID_HANDLE = 400;
 constexpr cuda_result CUDA_ERROR_NOT_FOUND = 500;
 constexpr cuda_result CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES = 701;
+constexpr cuda_result CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE = 720;
+constexpr cuda_result CUDA_ERROR_INVALID_CLUSTER_SIZE = 912;
 
 constexpr int CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK = 1;
 constexpr int CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK = 8;
@@ -36,17 +38,28 @@ constexpr int CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES = 3;
 constexpr int CU_FUNC_ATTRIBUTE_NUM_REGS = 4;
 constexpr int CU_FUNC_ATTRIBUTE_PTX_VERSION = 5;
 constexpr int CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8;
+constexpr int CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT = 9;
+constexpr int CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH = 11;
+constexpr int CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT = 12;
+constexpr int CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH = 13;
+constexpr int CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED = 14;
+constexpr int CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE = 15;
 
 constexpr int CU_LAUNCH_ATTRIBUTE_COOPERATIVE = 2;
 constexpr int CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION = 4;
 constexpr int CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION = 11;
 constexpr int CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE = 13;
 
+constexpr int CU_JIT_ERROR_LOG_BUFFER = 5;
+constexpr int CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES = 6;
 constexpr int CU_JIT_FALLBACK_STRATEGY = 10;
 constexpr int CU_PREFER_PTX = 0;
 constexpr int CU_GRAPH_NODE_TYPE_KERNEL = 0;
 constexpr int CU_STREAM_CAPTURE_STATUS_NONE = 0;
 constexpr int CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM = 2;
+constexpr int CU_STREAM_CAPTURE_MODE_RELAXED = 2;
+constexpr std::uintptr_t CU_LAUNCH_PARAM_BUFFER_POINTER = 1;
+constexpr std::uintptr_t CU_LAUNCH_PARAM_BUFFER_SIZE = 2;
 constexpr std::uintptr_t CU_STREAM_PER_THREAD = 2;
 
 /// CUlaunchAttribute
@@ -135,6 +148,11 @@ cuda_result cuDevicePrimaryCtxReset_v2(int device);
 cuda_result cuDevicePrimaryCtxRelease(int device);
 cuda_result cuDevicePrimaryCtxRelease_v2(int device);
 
+cuda_result cuFuncSetAttribute(handle function, int attribute, int value);
+cuda_result cuFuncSetCacheConfig(handle function, int preference);
+cuda_result cuKernelSetAttribute(int attribute, int value, handle kernel, int device);
+cuda_result cuKernelSetCacheConfig(handle kernel, int preference, int device);
+
 cuda_result cuGraphKernelNodeGetParams(handle node, kernel_node* parameters);
 cuda_result cuGraphKernelNodeGetParams_v2(handle node, kernel_node_v2* parameters);
 cuda_result cuGraphNodeGetParams(handle node, any_node* parameters);
@@ -150,6 +168,10 @@ cuda_result cuGraphAddKernelNode(handle* node, handle graph, const handle* after
                                  const kernel_node* parameters);
 cuda_result cuGraphAddKernelNode_v2(handle* node, handle graph, const handle* after,
                                     std::size_t count, const kernel_node_v2* parameters);
+cuda_result cuGraphAddNode(handle* node, handle graph, const handle* after, std::size_t count,
+                           any_node* parameters);
+cuda_result cuGraphAddNode_v2(handle* node, handle graph, const handle* after, const void* edges,
+                              std::size_t count, any_node* parameters);
 cuda_result cuGraphKernelNodeSetAttribute(handle node, int id, const void* value);
 cuda_result cuGraphKernelNodeCopyAttributes(handle to, handle from);
 
@@ -161,17 +183,26 @@ cuda_result cuGetProcAddress_v2(const char* name, void** function, int version, 
 
 cuda_result cuCtxGetCurrent(handle* context);
 cuda_result cuCtxGetDevice(int* device);
+cuda_result cuCtxPopCurrent_v2(handle* context);
+cuda_result cuCtxPushCurrent_v2(handle context);
 cuda_result cuDeviceGetAttribute(int* value, int attribute, int device);
 cuda_result cuDeviceGetName(char* name, int size, int device);
 cuda_result cuDevicePrimaryCtxGetState(int device, unsigned* flags, int* is_active);
 cuda_result cuFuncGetAttribute(int* value, int attribute, handle function);
+cuda_result cuFuncGetModule(handle* module, handle function);
 cuda_result cuFuncGetName(const char** name, handle function);
+cuda_result cuFuncGetParamInfo(handle function, std::size_t index, std::size_t* offset,
+                               std::size_t* size);
+cuda_result cuGetErrorString(cuda_result error, const char** description);
 cuda_result cuKernelGetAttribute(int* value, int attribute, handle kernel, int device);
 cuda_result cuKernelGetName(const char** name, handle kernel);
 cuda_result cuGraphKernelNodeGetAttribute(handle node, int id, void* value);
 cuda_result cuGraphLaunch(handle runnable, handle stream);
+cuda_result cuModuleGetGlobal_v2(std::uint64_t* address, std::size_t* bytes, handle module,
+                                 const char* name);
 cuda_result cuStreamBeginCapture(handle stream);
 cuda_result cuStreamIsCapturing(handle stream, int* status);
+cuda_result cuThreadExchangeStreamCaptureMode(int* mode);
 }
 #pragma GCC visibility pop
 

@@ -1,14 +1,23 @@
 #include "src/preload/decision.hpp"
 
 namespace preload {
-namespace {
 
 namespace lf = launchfit;
+
+namespace {
+
+using cli::remedy;
 using protocol::launch_report;
 using protocol::rescue_mode;
 
 cli::fit_verdict as_asked(const launch_report& launch) {
   return cli::judge_fit(launch.gpu, launch.kernel, launch.asked.as_work());
+}
+
+/// By the driver's own figures and not by our model, so that no launch that would work is changed.
+bool is_within_limits(const cli::launch_shape& asked, const kernel_figures& figures) {
+  return asked.threads() <= figures.max_threads && asked.has_legal_block() &&
+         asked.has_legal_grid() && asked.shared_bytes <= figures.max_dynamic_shared;
 }
 
 /// Puts the board's limits and figures in place of this GPU's. Returns false if it takes the
@@ -24,58 +33,76 @@ bool hold_to_board(const lf::device_limits& board, const kernel_facts& known,
   return true;
 }
 
-/// Nothing if it takes the kernel's proof to tell.
-std::optional<cli::remedy> remedy_for(const launch_report& launch, const kernel_facts& known) {
-  const std::int64_t threads = launch.asked.threads();
-  cli::remedy none;
-  none.why_not = cli::split_ruled_out(known.figures.resources, launch.asked);
-  if (none.why_not == cli::no_split::none && threads > lf::detail::max_threads_per_block)
-    none.why_not = cli::no_split::oversized_block;
-  if (none.why_not == cli::no_split::none && threads <= lf::warp_size)
-    none.why_not = cli::no_split::no_smaller_block;
-  if (none.why_not != cli::no_split::none) return none;
-  if (!known.proof) return {};
-  return cli::choose_remedy(launch.gpu, launch.kernel, launch.asked, *known.proof,
-                            std::min<std::int64_t>(known.figures.max_threads, threads - 1));
+cuda_result error_of(const cli::fit_verdict& verdict) {
+  if (verdict.fits()) return CUDA_SUCCESS;
+  return verdict.why.plan->obstacle.kind == lf::detail::obstacle::registers
+             ? CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES
+             : CUDA_ERROR_INVALID_VALUE;
+}
+
+const twin_facts* twin_for(const remedy& chosen, const kernel_facts& known) {
+  for (const twin_facts& each : known.twins) {
+    if (each.spec == chosen.twin) return &each;
+  }
+  return nullptr;
+}
+
+/// Passes over each twin that has turned out not to compile, or not to fit.
+remedy remedy_for(const launch_report& launch, const kernel_facts& known,
+                  const run_settings& settings) {
+  cli::remedy_question question{launch.gpu, launch.kernel, launch.asked, known.proof.get(),
+                                known.twin_verdict.get()};
+  question.kernel.static_shared =
+      std::max(launch.kernel.static_shared, known.figures.resources.static_shared);
+  question.may_shrink = known.may_shrink;
+  question.max_threads = known.figures.max_threads;
+  question.max_dynamic_shared = known.figures.max_dynamic_shared;
+  question.is_forced = launch.fits;
+  if (settings.only != remedy::none || launch.fits)
+    question.permitted =
+        cli::only_remedy(settings.only != remedy::none ? settings.only : remedy::split);
+  for (;;) {
+    const remedy chosen = cli::choose_remedy(question);
+    const twin_facts* const twin = chosen.has_twin() ? twin_for(chosen, known) : nullptr;
+    if (twin == nullptr || twin->max_threads >= chosen.block.count()) return chosen;
+    question.unusable_twins.push_back(twin->spec);
+  }
 }
 
 }  // namespace
 
 decision decide(const cli::launch_shape& asked, bool was_rejected, const kernel_facts& known,
                 const run_settings& settings) {
-  const launch_report here{asked, known.gpu, known.figures.resources,
-                           known.figures.max_dynamic_shared};
-  launch_report launch = here;
+  launch_report launch{asked, known.gpu, known.figures.resources, known.figures.max_dynamic_shared};
   if (settings.board != nullptr && !known.on_board) return {decision::ask_for_board_figures};
   const bool is_emulated = settings.board != nullptr && !known.on_board->is_exempt;
   if (is_emulated && !hold_to_board(*settings.board, known, launch))
     return {decision::ask_for_proof};
 
-  const bool is_block_legal = asked.threads() <= known.figures.max_threads;
-  const bool fits_here = is_block_legal && !was_rejected;
-  const bool fits_board = !is_emulated || as_asked(launch).fits();
-  launch.fits = fits_here && fits_board;
+  const bool fits_here = is_within_limits(asked, known.figures);
+  const cuda_result on_board = is_emulated ? error_of(as_asked(launch)) : CUDA_SUCCESS;
+  launch.fits = fits_here && on_board == CUDA_SUCCESS;
+  // The driver also rejects what those figures do not show, such as an empty grid or a large stack.
+  if (launch.fits && was_rejected)
+    return {asked.is_empty() || as_asked(launch).fails() ? decision::fail : decision::pass, launch};
   if (launch.fits && settings.rescue != rescue_mode::always) return {};
 
-  // The driver may reject a launch for reasons that have nothing to do with its block.
-  const bool may_be_mended = launch.fits || !is_block_legal || as_asked(launch).fails();
-  const bool lacks_opt_in = asked.shared_bytes > known.figures.max_dynamic_shared;
-  if (!may_be_mended && !lacks_opt_in && as_asked(here).fits()) return {};
-  const std::optional<cli::remedy> remedy = remedy_for(launch, known);
-  if (!remedy) return {decision::ask_for_proof};
-  launch.is_rescued = *remedy && may_be_mended && settings.rescue != rescue_mode::never;
-  launch.mended_by = *remedy;
-  if (launch.is_rescued) return {decision::rescue, launch};
-  if (launch.fits) return {};
-
-  if (fits_board) launch = here;
-  launch.mended_by = *remedy;
-  const cli::fit_verdict verdict = as_asked(launch);
-  if (verdict.fits() && !lacks_opt_in) return {};
-  if (!fits_here) return {decision::fail, launch};
-  const bool lacks_registers = verdict.why.plan->obstacle.kind == lf::detail::obstacle::registers;
-  return {decision::fail, launch,
-          lacks_registers ? CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES : CUDA_ERROR_INVALID_VALUE};
+  const remedy& chosen = launch.mended_by = remedy_for(launch, known, settings);
+  if (chosen.lacks == remedy::fact::split_verdict) return {decision::ask_for_proof};
+  if (chosen.lacks == remedy::fact::twin_verdict) return {decision::ask_for_twin_verdict};
+  const cuda_result refusal = fits_here ? on_board : CUDA_SUCCESS;
+  if (chosen && settings.rescue != rescue_mode::never) {
+    const twin_facts* const twin = twin_for(chosen, known);
+    if (chosen.has_twin() && twin == nullptr) return {decision::compile_twin, launch};
+    if (chosen.has_twin()) launch.spill_bytes = twin->spill_bytes;
+    return {decision::rescue, launch, refusal};
+  }
+  if (!was_rejected && refusal == CUDA_SUCCESS) return {};
+  if (on_board == CUDA_SUCCESS) {
+    launch.gpu = known.gpu;
+    launch.kernel = known.figures.resources;
+  }
+  return {decision::fail, launch, refusal};
 }
 
 }  // namespace preload

@@ -94,14 +94,39 @@ launchfit::device_limits limits_of(int device) {
   return gpu;
 }
 
+std::string description_of(cuda_result error) {
+  const char* words = nullptr;
+  CALL_DRIVER(cuGetErrorString, error, &words);
+  return words != nullptr ? words : launchfit::detail::text({"error ", error});
+}
+
+handle function_in_context(handle function, bool is_library_kernel) {
+  handle found = nullptr;
+  return is_library_kernel && CALL_DRIVER(cuKernelGetFunction, &found, function) == CUDA_SUCCESS
+             ? found
+             : function;
+}
+
+std::int64_t parameter_bytes_of(handle function) {
+  std::int64_t end = 0;
+  for (std::size_t index = 0, offset = 0, size = 0;; ++index) {
+    const cuda_result result = CALL_DRIVER(cuFuncGetParamInfo, function, index, &offset, &size);
+    if (result != CUDA_SUCCESS) return result == CUDA_ERROR_INVALID_VALUE ? end : -1;
+    end = static_cast<std::int64_t>(offset + size);
+  }
+}
+
 std::optional<kernel_figures> figures_of(handle function, bool is_library_kernel, int device,
                                          const launchfit::device_limits& gpu) {
-  const auto read = [&](int attribute) {
+  // What the program has set on the CUfunction counts, and the CUkernel does not show that.
+  handle own = function_in_context(function, is_library_kernel);
+  const auto read = [&](int attribute, int otherwise = 0) {
     int value = 0;
     const cuda_result result =
-        is_library_kernel ? CALL_DRIVER(cuKernelGetAttribute, &value, attribute, function, device)
-                          : CALL_DRIVER(cuFuncGetAttribute, &value, attribute, function);
-    return result == CUDA_SUCCESS ? value : 0;
+        is_library_kernel && own == function
+            ? CALL_DRIVER(cuKernelGetAttribute, &value, attribute, function, device)
+            : CALL_DRIVER(cuFuncGetAttribute, &value, attribute, own);
+    return result == CUDA_SUCCESS ? value : otherwise;
   };
   kernel_figures found;
   found.max_threads = read(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
@@ -110,7 +135,14 @@ std::optional<kernel_figures> figures_of(handle function, bool is_library_kernel
   found.resources.stack_bytes = read(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
   found.resources.registers = read(CU_FUNC_ATTRIBUTE_NUM_REGS);
   found.virtual_sm = read(CU_FUNC_ATTRIBUTE_PTX_VERSION);
-  found.max_dynamic_shared = read(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+  found.max_dynamic_shared = read(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, INT32_MAX);
+  // Without an opt-in to give, a driver need not hold a launch to that attribute.
+  if (gpu.shared_bytes_opt_in <= gpu.shared_bytes_per_block)
+    found.max_dynamic_shared =
+        gpu.shared_bytes_per_block - static_cast<int>(found.resources.static_shared);
+  found.has_clusters = (read(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH) |
+                        read(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT) |
+                        read(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH)) > 1;
   // Whatever the registers do not explain is the launch bounds.
   launchfit::kernel_resources registers_alone;
   registers_alone.registers = found.resources.registers;

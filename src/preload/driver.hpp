@@ -68,12 +68,19 @@ std::optional<int> current_device();
 handle current_context();
 bool is_capturing(handle stream);
 launchfit::device_limits limits_of(int device);
+std::string description_of(cuda_result error);
+
+/// The CUfunction of a CUkernel in the current context, or else the handle itself.
+handle function_in_context(handle function, bool is_library_kernel);
+/// -1 if the driver does not say.
+std::int64_t parameter_bytes_of(handle function);
 
 struct kernel_figures {
   launchfit::kernel_resources resources;
   int max_threads = 0;  ///< The driver's word, which counts registers and launch bounds.
   int max_dynamic_shared = 0;
   int virtual_sm = 0;
+  bool has_clusters = false;
 };
 
 /// `is_library_kernel` tells a CUkernel from a CUfunction.

@@ -1,6 +1,5 @@
 #include "src/preload/graph_nodes.hpp"
 
-#include "src/preload/cuda.hpp"
 #include "src/preload/registry.hpp"
 
 namespace preload {
@@ -8,52 +7,72 @@ namespace {
 
 using launchfit::dims;
 
-constexpr std::size_t max_splits_of_kernel = 512;
+constexpr std::size_t max_marks_of_kernel = 512;
 
-struct split {
-  dims asked;
+struct mark {
+  dims asked_block;
+  unsigned asked_bytes;
+  bool keeps_grid;
   dims block;
+  unsigned bytes;
 };
 
 /// A graph may outlast all that is known of its kernels, so nothing here is forgotten.
-struct marked_splits {
+struct marks {
   std::mutex mutex;
-  std::map<handle, std::vector<split>> by_function;
+  std::map<handle, std::vector<mark>> by_function;
 };
+
+const mark* mark_with(const std::vector<mark>& all, dims block, unsigned bytes) {
+  const auto found = std::find_if(all.begin(), all.end(), [&](const mark& each) {
+    return each.block == block && each.bytes == bytes;
+  });
+  return found != all.end() ? &*found : nullptr;
+}
 
 }  // namespace
 
-std::optional<unsigned> mark_of_split(handle function, dims asked, dims block) noexcept try {
+bool mark_node(const launch& asked, cli::remedy::kind_type kind, launch& mended) {
   // A node gives back a CUfunction, whatever it was made from.
-  if (find_kernel(function)->is_library_kernel &&
-      cuKernelGetFunction(&function, function) != CUDA_SUCCESS)
-    return {};
-  auto& all = only<marked_splits>();
+  handle function =
+      function_in_context(asked.function, find_kernel(asked.function)->is_library_kernel);
+  const bool keeps_grid = kind == cli::remedy::shrink;
+  auto& all = only<marks>();
   const std::scoped_lock<std::mutex> lock(all.mutex);
-  std::vector<split>& splits = all.by_function[function];
-  std::size_t index = 0;
-  while (index < splits.size() && (splits[index].asked != asked || splits[index].block != block))
-    ++index;
-  if (index == max_splits_of_kernel) return {};
-  if (index == splits.size()) splits.push_back({asked, block});
-  return static_cast<unsigned>(2 * index + 1);
-} catch (const std::exception&) {
-  return {};
+  std::vector<mark>& own = all.by_function[function];
+  for (mended.shared_bytes = (asked.shared_bytes + 1) | 1U;; mended.shared_bytes += 2) {
+    const mark* const taken = mark_with(own, mended.block, mended.shared_bytes);
+    if (taken == nullptr) break;
+    if (taken->asked_block == asked.block && taken->asked_bytes == asked.shared_bytes &&
+        taken->keeps_grid == keeps_grid)
+      return true;
+  }
+  if (own.size() == max_marks_of_kernel) return false;
+  own.push_back({asked.block, asked.shared_bytes, keeps_grid, mended.block, mended.shared_bytes});
+  return true;
 }
 
-bool restore_asked_shape(kernel_node& node) noexcept {
+bool restore_asked_launch(kernel_node& node, handle* library_kernel) noexcept {
+  if (twin::restore_original(node, library_kernel)) return true;
   if (node.shared_bytes % 2 == 0) return false;
-  auto& all = only<marked_splits>();
+  auto& all = only<marks>();
   const std::scoped_lock<std::mutex> lock(all.mutex);
-  const auto splits = all.by_function.find(node.function);
-  const std::size_t index = node.shared_bytes / 2;
-  if (splits == all.by_function.end() || index >= splits->second.size()) return false;
-  const auto [asked, block] = splits->second[index];
-  if (block != node.block) return false;
-  node.grid = {node.grid.x / (asked.x / block.x), node.grid.y / (asked.y / block.y),
-               node.grid.z / (asked.z / block.z)};
+  const auto own = all.by_function.find(node.function);
+  const mark* const found = own != all.by_function.end()
+                                ? mark_with(own->second, node.block, node.shared_bytes)
+                                : nullptr;
+  if (found == nullptr) return false;
+  const auto blocks = [](unsigned count, unsigned size, unsigned asked_size) {
+    return static_cast<unsigned>(std::uint64_t{count} * size / asked_size);
+  };
+  const dims asked = found->asked_block;
+  if (!found->keeps_grid) {
+    node.grid = {blocks(node.grid.x, node.block.x, asked.x),
+                 blocks(node.grid.y, node.block.y, asked.y),
+                 blocks(node.grid.z, node.block.z, asked.z)};
+  }
   node.block = asked;
-  node.shared_bytes = 0;
+  node.shared_bytes = found->asked_bytes;
   return true;
 }
 

@@ -1,20 +1,19 @@
 // A program that reads a kernel node back must see the shape that it asked for, though the node
-// holds the split one. Nodes are cloned, embedded and destroyed in many ways, so the mark of a
-// split travels in the node itself. A kernel that can be split uses no shared memory, and its node
-// is given a small, odd number of bytes of it, which names the block that was asked for.
+// holds another. Nodes are cloned, embedded and destroyed in many ways, so what was asked for
+// travels in the node itself. A twin has it among its arguments. A kernel that is split or shrunk
+// is given a few more bytes of dynamic shared memory, an odd number in all, which name the change.
 #pragma once
 
-#include <optional>
-
-#include "src/preload/cuda.hpp"
+#include "src/preload/launch.hpp"
+#include "src/remedy/remedy.hpp"
 
 namespace preload {
 
-/// The bytes that mark this split. Nothing if it cannot be marked, and then it must not be split.
-std::optional<unsigned> mark_of_split(handle function, launchfit::dims asked,
-                                      launchfit::dims block) noexcept;
+/// Sets the shared memory of `mended`. False if it cannot be marked, and then it must not be
+/// launched.
+bool mark_node(const launch& asked, cli::remedy::kind_type kind, launch& mended);
 
-/// Returns whether the node was split.
-bool restore_asked_shape(kernel_node& node) noexcept;
+/// Returns whether the node held a remedy. Newer nodes also have a `library_kernel`.
+bool restore_asked_launch(kernel_node& node, handle* library_kernel = nullptr) noexcept;
 
 }  // namespace preload

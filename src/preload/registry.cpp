@@ -30,8 +30,11 @@ struct registry {
     auto made = std::make_shared<kernel>();
     made->origin = std::move(origin);
     made->is_library_kernel = is_library_kernel;
+    made->module = by.module;
+    made->context = by.context;
     kernels[function] = {std::move(made), by};
-    known_fits::set(function, 0);
+    known_fits::set_threads(function, 0);
+    known_fits::set_shared_bytes(function, 0);
   }
 };
 
@@ -39,16 +42,36 @@ owners in_current_context(handle module, handle library = nullptr) {
   return {module, library, current_context(), current_device().value_or(-1)};
 }
 
+template <class Goes>
+void take_twins(kernel& code, std::vector<std::shared_ptr<twin>>& to, Goes goes) {
+  const std::scoped_lock<std::mutex> lock(code.mutex);
+  const auto first =
+      std::stable_partition(code.twins.begin(), code.twins.end(),
+                            [&](const std::shared_ptr<twin>& each) { return !goes(*each); });
+  if (first != code.twins.end()) code.recipes.clear();
+  to.insert(to.end(), first, code.twins.end());
+  code.twins.erase(first, code.twins.end());
+}
+
+/// Returns the twins that go too: those of the kernels that match, and those whose context does.
 template <class Matches>
-void forget_if(Matches matches) {
+std::vector<std::shared_ptr<twin>> forget_if(Matches matches) {
+  std::vector<std::shared_ptr<twin>> orphans;
   auto& all = only<registry>();
   const std::scoped_lock<std::mutex> lock(all.mutex);
   for (auto each = all.modules.begin(); each != all.modules.end();)
     each = matches(each->second.by) ? all.modules.erase(each) : std::next(each);
   for (auto each = all.kernels.begin(); each != all.kernels.end();) {
-    if (matches(each->second.by)) known_fits::set(each->first, 0);
-    each = matches(each->second.by) ? all.kernels.erase(each) : std::next(each);
+    const bool goes = matches(each->second.by);
+    take_twins(*each->second.value, orphans, [&](const twin& one) {
+      return goes || matches(owners{nullptr, nullptr, one.context(), one.device()});
+    });
+    if (goes) known_fits::set_threads(each->first, 0);
+    // A CUkernel outlasts its context, and its opt-in does not.
+    known_fits::set_shared_bytes(each->first, 0);
+    each = goes ? all.kernels.erase(each) : std::next(each);
   }
+  return orphans;
 }
 
 const std::shared_ptr<place_in_file>& whereabouts(const kernel_origin& origin) {
@@ -98,6 +121,25 @@ std::string kernel::file() const {
   return address != nullptr ? file_at(address) : "";
 }
 
+std::optional<recipe> kernel::recipe_for(const launch& asked, handle current_context) {
+  const bool is_long = !asked.shape().has_legal_grid();
+  const std::scoped_lock<std::mutex> lock(mutex);
+  for (const recipe& each : recipes) {
+    if (each.asked_block == asked.block && each.shared_bytes == asked.shared_bytes &&
+        each.stays_whole == asked.stays_whole && each.context == current_context &&
+        each.is_for_long_grids == is_long && cli::grid_under(each.chosen, asked.shape()))
+      return each;
+  }
+  return {};
+}
+
+void kernel::keep(const recipe& steps) {
+  constexpr std::size_t max_recipes = 8;
+  const std::scoped_lock<std::mutex> lock(mutex);
+  if (recipes.size() == max_recipes) recipes.pop_back();
+  recipes.insert(recipes.begin(), steps);
+}
+
 void note_module(handle module, std::shared_ptr<code_image> image, bool is_library) {
   const owners by = is_library ? owners{nullptr, module} : in_current_context(module);
   auto& all = only<registry>();
@@ -114,7 +156,7 @@ void note_module_of_library(handle module, handle library) {
 
 void note_kernel(handle function, handle module, const char* name, bool is_library_kernel) {
   owners by = is_library_kernel ? owners{nullptr, module} : in_current_context(module);
-  kernel_origin origin{name, {}, place_of(name)};
+  kernel_origin origin{name, {}, place_of(name), is_library_kernel ? function : nullptr};
 
   auto& all = only<registry>();
   const std::scoped_lock<std::mutex> lock(all.mutex);
@@ -146,9 +188,10 @@ void note_function_of_kernel(handle function, handle library_kernel) {
 }
 
 void forget_module(handle module) {
-  forget_if([&](const owners& by) {
+  const auto orphans = forget_if([&](const owners& by) {
     return module != nullptr && (by.module == module || by.library == module);
   });
+  for (const std::shared_ptr<twin>& each : orphans) each->unload();
 }
 
 void forget_context(handle context) {

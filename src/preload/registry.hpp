@@ -7,8 +7,9 @@
 #include <mutex>
 
 #include "src/preload/code_image.hpp"
-#include "src/preload/decision.hpp"
+#include "src/preload/known_fits.hpp"
 #include "src/preload/only.hpp"
+#include "src/preload/twin.hpp"
 
 namespace preload {
 
@@ -19,6 +20,9 @@ struct kernel_origin {
   /// Before CUDA 12 the runtime loads modules out of sight, but names each kernel with a string
   /// that lies in the same file as its code.
   std::shared_ptr<place_in_file> name_place;
+  // A CUkernel's CUfunctions share these with it.
+  handle library_kernel = nullptr;
+  std::shared_ptr<std::atomic<int>> cache_preference = std::make_shared<std::atomic<int>>(0);
 };
 
 struct recorded_site {
@@ -26,19 +30,42 @@ struct recorded_site {
   protocol::site_totals totals;
 };
 
+/// How a launch was rescued, which serves the next one with its block too.
+struct recipe {
+  cli::remedy chosen;
+  launchfit::dims asked_block;
+  unsigned shared_bytes = 0;
+  bool stays_whole = false;
+  handle context = nullptr;
+  bool is_for_long_grids = false;
+  std::shared_ptr<twin> stand_in;
+};
+
 struct kernel {
   kernel_origin origin;
   bool is_library_kernel = false;
+  handle module = nullptr;  ///< Of a CUfunction, where these are known.
+  handle context = nullptr;
 
-  std::atomic<bool> was_reported_rescued{false};
-  std::atomic<bool> was_reported_failed{false};
+  std::atomic<unsigned> reported{0};  ///< A bit for each topic.
 
   std::mutex mutex;  ///< For the rest.
   std::map<int, kernel_facts> by_device;
   std::map<std::vector<std::uintptr_t>, recorded_site> sites;
+  std::vector<std::shared_ptr<twin>> twins;
+  std::vector<recipe> recipes;  ///< The latest few.
 
   /// The program or library that holds it, or nothing.
   std::string file() const;
+
+  /// A twin is compiled in the current context, and must not take a kernel out of its own.
+  bool is_in_other_context(handle of_launch, handle current) const {
+    handle own = is_library_kernel ? of_launch : context;
+    return own != nullptr && own != current;
+  }
+
+  std::optional<recipe> recipe_for(const launch& asked, handle current_context);
+  void keep(const recipe& steps);
 };
 
 /// For a CUmodule or a CUlibrary.
@@ -57,29 +84,5 @@ void forget_unloaded_files() noexcept;
 
 /// One that was never named is known by what the driver can say.
 std::shared_ptr<kernel> find_kernel(handle function);
-
-/// Blocks up to a size that are known to fit. A launch reads one word of this, and takes no lock.
-class known_fits {
- public:
-  static bool has(handle function, std::uint64_t threads) {
-    const std::uint64_t entry = slot(function).load(std::memory_order_relaxed);
-    return entry >> size_bits == reinterpret_cast<std::uintptr_t>(function) &&
-           threads <= entry % (1U << size_bits);
-  }
-
-  static void set(handle function, int max_threads) {
-    slot(function).store(reinterpret_cast<std::uintptr_t>(function) << size_bits |
-                             static_cast<unsigned>(std::min(max_threads, 1024)),
-                         std::memory_order_relaxed);
-  }
-
- private:
-  static constexpr unsigned size_bits = 11;
-  static inline std::atomic<std::uint64_t> slots_[1 << 13] = {};
-
-  static std::atomic<std::uint64_t>& slot(handle function) {
-    return slots_[reinterpret_cast<std::uintptr_t>(function) * 0x9E3779B97F4A7C15 >> 51U];
-  }
-};
 
 }  // namespace preload

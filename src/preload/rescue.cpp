@@ -1,140 +1,133 @@
 #include "src/preload/rescue.hpp"
 
 #include "src/preload/graph_nodes.hpp"
-#include "src/preload/recorder.hpp"
+#include "src/preload/questions.hpp"
+#include "src/preload/review.hpp"
 #include "src/preload/session.hpp"
 
 namespace preload {
 namespace {
 
-using cli::split_obstacle;
-using cli::split_verdict;
-using protocol::bytes_of;
-using protocol::rescue_mode;
+using protocol::launch_report;
 
-split_verdict ask_for_proof(const kernel& code, const kernel_facts& known) {
-  const std::string_view image = code.origin.image ? code.origin.image->bytes() : "";
-  const std::string file = code.origin.image ? "" : code.file();
-  if (image.empty() && file.empty()) return split_verdict::never({split_obstacle::loaded_unseen});
-  if (file.find(" (deleted)") != std::string::npos)
-    return split_verdict::never({split_obstacle::replaced_file});
-
-  const protocol::loaded_code loaded{
-      known.gpu.sm,
-      environment_forces_ptx() || (code.origin.image && code.origin.image->prefers_ptx()),
-      known.figures.virtual_sm};
-  return protocol::verdict_in(
-      ask({protocol::ask_verdict, code.origin.symbol, bytes_of(loaded), file, image}));
+/// To the GPU's maximum, since a limit for each launch would race between threads.
+bool opt_in(const launch& asked, const review& reviewed) {
+  const kernel_facts& known = reviewed.facts().value();
+  const auto bytes =
+      static_cast<int>(known.gpu.shared_bytes_opt_in - known.figures.resources.static_shared);
+  const bool is_done =
+      CALL_DRIVER(cuFuncSetAttribute,
+                  function_in_context(asked.function, reviewed.code().is_library_kernel),
+                  CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, bytes) == CUDA_SUCCESS;
+  twin::note_change_of_attributes();
+  return is_done;
 }
 
-/// Adds to `known` whatever the decision asks for.
-decision decide_fully(const launch& asked, bool was_rejected, const run_settings& settings,
-                      const kernel& code, kernel_facts& known) {
-  const cli::launch_shape shape{asked.grid, asked.block, asked.shared_bytes, asked.stays_whole};
-  for (;;) {
-    const decision made = decide(shape, was_rejected, known, settings);
-    if (made.action == decision::ask_for_proof) {
-      known.proof = std::make_shared<const split_verdict>(ask_for_proof(code, known));
-    } else if (made.action == decision::ask_for_board_figures) {
-      known.on_board = protocol::from_bytes<protocol::board_figures>(
-          ask({protocol::ask_figures, code.origin.symbol, code.file()}).at(0));
-    } else {
-      return made;
-    }
+bool follow(const recipe& steps, const launch& asked, submitter to_driver) {
+  const std::optional<launchfit::dims> grid = cli::grid_under(steps.chosen, asked.shape());
+  if (!grid) return false;
+  launch mended = asked;
+  mended.grid = *grid;
+  mended.block = steps.chosen.block;
+  const bool needs_mark = !steps.stand_in && mended.block != asked.block &&
+                          (asked.to == destination::graph || is_capturing(asked.stream));
+  if (needs_mark && !mark_node(asked, steps.chosen.kind, mended)) return false;
+  const cuda_result result =
+      steps.stand_in ? steps.stand_in->submit(asked, mended, to_driver) : to_driver(mended);
+  if (result == CUDA_SUCCESS)
+    page()->rescued[steps.chosen.kind].fetch_add(1, std::memory_order_relaxed);
+  return result == CUDA_SUCCESS;
+}
+
+bool rescue(const launch& asked, const review& reviewed, submitter to_driver) {
+  const recipe steps = reviewed.remedy();
+  if ((steps.chosen.opts_in && !opt_in(asked, reviewed)) || !follow(steps, asked, to_driver))
+    return false;
+  // It has been launched, so from here on nothing may make it look otherwise.
+  try {
+    if (may_take_shortcuts() && steps.chosen.kind != cli::remedy::opt_in)
+      reviewed.code().keep(steps);
+    launch_report report = reviewed.decided().report;
+    report.outcome = launch_report::rescued;
+    report_once(report, reviewed.code(), reviewed.facts().value());
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
   }
+  return true;
 }
 
-/// Nothing if it goes into a graph, and its node cannot be marked.
-std::optional<launch> with_remedy(launch changed, const cli::remedy& remedy) {
-  if (changed.to == destination::graph || is_capturing(changed.stream)) {
-    const std::optional<unsigned> mark =
-        mark_of_split(changed.function, changed.block, remedy.block);
-    if (!mark) return {};
-    changed.shared_bytes = *mark;
+void explain_size(const review& reviewed) {
+  launch_report report = reviewed.decided().report;
+  report.was_remedy_tried = reviewed.decided().action == decision::rescue;
+  report_once(report, reviewed.code(), reviewed.facts().value());
+}
+
+bool is_about_the_launch(cuda_result error) {
+  return error == CUDA_ERROR_INVALID_VALUE || error == CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES ||
+         error == CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE ||
+         error == CUDA_ERROR_INVALID_CLUSTER_SIZE;
+}
+
+void explain_rejection(const launch& asked, cuda_result error) {
+  const std::shared_ptr<kernel> code = find_kernel(asked.function);
+  launch_report report{asked.shape()};
+  report.outcome = launch_report::rejected;
+  report.by_driver.is_about_the_launch = is_about_the_launch(error);
+  const std::optional<argument_buffer> buffer = buffer_in(asked.extra);
+  if (buffer && is_about_the_launch(error)) {
+    report.by_driver.argument_bytes = static_cast<std::int64_t>(buffer->size);
+    report.by_driver.parameter_bytes =
+        parameter_bytes_of(function_in_context(asked.function, code->is_library_kernel));
   }
-  changed.grid = remedy.grid;
-  changed.block = remedy.block;
-  return changed;
+  report_once(report, *code, {}, error);
 }
 
-void report_once(const protocol::launch_report& report, kernel& code, const kernel_facts& known) {
-  if ((report.is_rescued ? code.was_reported_rescued : code.was_reported_failed).exchange(true))
-    return;
-  protocol::message fields{protocol::ask_report, bytes_of(report), code.origin.symbol, code.file()};
-  protocol::append(known.proof ? *known.proof : split_verdict(), fields);
-  ask({fields.begin(), fields.end()});
-}
-
-reviewed_launch carry_out(const launch& asked, bool was_rejected, kernel& code,
-                          kernel_facts& known) {
-  protocol::shared_page& shared = *page();
-  run_settings settings{shared.rescue, shared.has_board ? &shared.board : nullptr};
-  decision made = decide_fully(asked, was_rejected, settings, code, known);
-  if (shared.has_board && known.on_board && known.on_board->is_exempt && !was_rejected)
-    ++shared.exempt;
-  if (made.action == decision::rescue) {
-    if (const std::optional<launch> changed = with_remedy(asked, made.report.mended_by)) {
-      ++shared.split;
-      report_once(made.report, code, known);
-      return {*changed, true};
-    }
-    settings.rescue = rescue_mode::never;
-    made = decide_fully(asked, was_rejected, settings, code, known);
+/// Nothing if the driver is to get it as it is.
+std::optional<cuda_result> intervene(const launch& asked, submitter to_driver) try {
+  if (asked.to == destination::stream && may_take_shortcuts()) {
+    const std::optional<recipe> kept =
+        find_kernel(asked.function)->recipe_for(asked, current_context());
+    if (kept && follow(*kept, asked, to_driver)) return CUDA_SUCCESS;
   }
-  if (made.action != decision::fail) return {asked};
-  report_once(made.report, code, known);
-  return {asked, false, true, made.refusal};
-}
-
-/// A copy, so that no lock is held while the driver or the helper is asked. Nothing if the driver
-/// does not know the kernel. A rejected launch may have met outdated figures.
-std::optional<kernel_facts> on_device(kernel& code, handle function, int device, bool reread) {
-  kernel_facts here;
-  {
-    const std::scoped_lock<std::mutex> lock(code.mutex);
-    const auto known = code.by_device.find(device);
-    if (known != code.by_device.end() && !reread) return known->second;
-    if (known != code.by_device.end()) here = known->second;
-  }
-  here.gpu = limits_of(device);
-  const std::optional<kernel_figures> figures =
-      figures_of(function, code.is_library_kernel, device, here.gpu);
-  if (!figures) return {};
-  here.figures = *figures;
-  return here;
-}
-
-/// Returns the largest block that fits every GPU, since those of two kinds share a CUkernel.
-int remember(kernel& code, int device, const kernel_facts& here) {
-  const std::scoped_lock<std::mutex> lock(code.mutex);
-  code.by_device[device] = here;
-  int max_threads = here.figures.max_threads;
-  for (const auto& each : code.by_device)
-    max_threads = std::min(max_threads, each.second.figures.max_threads);
-  return max_threads;
+  const review reviewed(asked, false);
+  const decision& decided = reviewed.decided();
+  if (decided.action == decision::rescue && rescue(asked, reviewed, to_driver)) return CUDA_SUCCESS;
+  if (decided.refusal == CUDA_SUCCESS) return {};
+  ++page()->failed;
+  explain_size(reviewed);
+  return decided.refusal;
+} catch (const std::exception&) {
+  return {};
 }
 
 }  // namespace
 
-reviewed_launch review(const launch& asked, bool was_rejected) noexcept try {
-  protocol::shared_page* const shared = page();
-  if (shared == nullptr || asked.function == nullptr) return {asked};
-  if (asked.to == destination::graph) count_launch();
-  const std::shared_ptr<kernel> code = find_kernel(asked.function);
-  const std::optional<int> device = current_device();
-  std::optional<kernel_facts> here =
-      device ? on_device(*code, asked.function, *device, was_rejected) : std::nullopt;
-  if (shared->records() && !was_rejected && (!here || !record(asked, *code, *here)))
-    ++shared->unrecorded;
-  if (!device || !here) return {asked};
+cuda_result submit_with_care(const launch& asked, submitter to_driver) noexcept {
+  if (page() == nullptr || asked.function == nullptr) return to_driver(asked);
+  if (const std::optional<cuda_result> result = intervene(asked, to_driver)) return *result;
+  const cuda_result result = to_driver(asked);
+  return result == CUDA_SUCCESS ? result : after_rejection(asked, result, to_driver);
+}
 
-  const reviewed_launch made = carry_out(asked, was_rejected, *code, *here);
-  const int max_threads = remember(*code, *device, *here);
-  if (!shared->records() && !shared->has_board && shared->rescue != rescue_mode::always)
-    known_fits::set(asked.function, max_threads);
-  return made;
+cuda_result after_rejection(const launch& asked, cuda_result error, submitter to_driver) noexcept
+    try {
+  if (page() == nullptr || asked.function == nullptr) return error;
+  if (is_about_the_launch(error)) {
+    const review reviewed(asked, true);
+    const decision::action_type action = reviewed.decided().action;
+    if (action == decision::rescue && rescue(asked, reviewed, to_driver)) return CUDA_SUCCESS;
+    if (action != decision::pass) {
+      ++page()->failed;
+      explain_size(reviewed);
+      return error;
+    }
+  }
+  // Programs, and lf::launch too, add nodes only to learn whether the driver takes them.
+  if (asked.to == destination::graph) return error;
+  ++page()->failed;
+  explain_rejection(asked, error);
+  return error;
 } catch (const std::exception&) {
-  return {asked};
+  return error;
 }
 
 }  // namespace preload

@@ -1,20 +1,16 @@
-// For a launch that is not already known to fit: gathers what the decision needs, and carries it
-// out.
+// Submits a launch that is not known to fit, by its remedy if it needs one. Whatever goes wrong,
+// the driver gets the launch as it was asked for, and the program gets the driver's answer.
 #pragma once
 
 #include "src/preload/launch.hpp"
 
 namespace preload {
 
-struct reviewed_launch {
-  launch to_submit;
-  bool is_changed = false;
-  bool is_explained = false;           ///< It does not fit, and the user has been told why.
-  cuda_result refusal = CUDA_SUCCESS;  ///< The error that the emulated board would give.
-};
+/// A launch is judged before the driver sees it, since one that is rejected also ends a graph
+/// capture.
+cuda_result submit_with_care(const launch& asked, submitter to_driver) noexcept;
 
-/// If anything goes wrong, the launch stays as it is. `was_rejected` says that the driver has
-/// already turned it down.
-reviewed_launch review(const launch& asked, bool was_rejected) noexcept;
+/// Rescues a launch that the driver has rejected with `error`, or explains it.
+cuda_result after_rejection(const launch& asked, cuda_result error, submitter to_driver) noexcept;
 
 }  // namespace preload

@@ -94,7 +94,7 @@ class connection {
   }
 
   message receive() const {
-    message fields(read_size(256));
+    message fields(read_size(1U << 16U));
     for (std::string& field : fields) field = read(read_size(std::uint64_t{1} << 32U));
     return fields;
   }

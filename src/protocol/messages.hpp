@@ -10,7 +10,7 @@
 #include <climits>
 #include <cstdio>
 
-#include "src/protocol/connection.hpp"
+#include "src/protocol/fields.hpp"
 #include "src/remedy/remedy.hpp"
 
 namespace cli::protocol {
@@ -25,6 +25,8 @@ using counter = std::atomic<std::uint64_t>;
 /// Every process maps this. Counted here, nothing is lost if one is killed.
 struct shared_page {
   rescue_mode rescue = rescue_mode::needed;
+  remedy::kind_type only_remedy = remedy::none;
+  bool has_names_to_shrink = false;
   bool has_board = false;
   launchfit::device_limits board;
 
@@ -38,7 +40,7 @@ struct shared_page {
   };
   lane lanes[256];
   counter lanes_taken;
-  counter split;
+  counter rescued[remedy::kinds];
   counter failed;
   counter exempt;  ///< Launches of NVIDIA's libraries, which --device leaves alone.
   counter unrecorded;
@@ -55,10 +57,16 @@ constexpr const char* ask_page = "page";
 constexpr const char* ask_figures = "figures";
 /// symbol, loaded_code, a file or nothing, an image or nothing -> split_verdict
 constexpr const char* ask_verdict = "verdict";
+/// the same -> twin_verdict
+constexpr const char* ask_twin_verdict = "twin verdict";
+/// the same, twin_spec -> twin_code
+constexpr const char* ask_twin = "twin";
+/// symbol -> whether --shrink names it
+constexpr const char* ask_to_shrink = "shrink";
 /// recorded_kernel, site_totals, symbol, and for each caller its file and offset -> where the trace
 /// has the totals, or 0
 constexpr const char* ask_site = "site";
-/// launch_report, symbol, file, and then the fields of its split_verdict ->
+/// kernel_report ->
 constexpr const char* ask_report = "report";
 /// From another `launchfit run`, which takes over the processes below it.
 constexpr const char* ask_to_nest = "nest";
@@ -76,16 +84,58 @@ struct loaded_code {
   int virtual_sm = 0;
 };
 
-/// A launch that was rescued, or that fails for its size.
+struct twin_code {
+  twin_obstacle failure;
+  std::string ptx;
+  std::vector<std::uint32_t> parameter_offsets;  ///< Of the original's own.
+  std::uint32_t parameter_bytes = 0;
+  std::vector<std::string> variables;  ///< Whose addresses it takes.
+};
+
+inline auto members(twin_code& all) {
+  return std::tie(all.failure, all.ptx, all.parameter_offsets, all.parameter_bytes, all.variables);
+}
+
+/// What is known of a launch that the driver turned down, and not for its size.
+struct rejection {
+  bool is_about_the_launch = false;   ///< And not about earlier work, or its stream.
+  std::int64_t argument_bytes = -1;   ///< If it has a buffer of arguments.
+  std::int64_t parameter_bytes = -1;  ///< If the driver says.
+};
+
 struct launch_report {
+  enum outcome_type { too_large, rejected, refused_opt_in, rescued };
+
   launch_shape asked;
   launchfit::device_limits gpu;  ///< Whose limits decided.
   launchfit::kernel_resources kernel;
   int max_dynamic_shared = 0;
+  outcome_type outcome = too_large;
   bool fits = false;
   remedy mended_by;
-  bool is_rescued = false;
+  bool was_remedy_tried = false;
+  int spill_bytes = 0;
+  rejection by_driver;
+
+  /// A kernel gets one report on each.
+  int topic() const {
+    if (outcome == rescued) return rescued + mended_by.kind;
+    return outcome == too_large && asked.is_empty() ? rescued : outcome;
+  }
 };
+
+struct kernel_report {
+  launch_report launch;
+  std::string symbol;
+  std::string file;   ///< That holds the kernel, if it is known.
+  std::string error;  ///< The driver's own words.
+  split_verdict proof;
+  twin_verdict twins;
+};
+
+inline auto members(kernel_report& all) {
+  return std::tie(all.launch, all.symbol, all.file, all.error, all.proof, all.twins);
+}
 
 struct recorded_kernel {
   int sm = 0;
@@ -109,28 +159,5 @@ struct site_totals {
     return text;
   }
 };
-
-/// The launch bounds, and then for each obstacle its kind, its count of names, and those.
-inline void append(const split_verdict& verdict, message& fields) {
-  fields.push_back(bytes_of(verdict.launch_bounds));
-  for (const split_obstacle& each :
-       {verdict.why_not[0], verdict.why_not[1], verdict.why_not[2], verdict.unexamined}) {
-    fields.insert(fields.end(), {bytes_of(each.kind), bytes_of(each.names.size())});
-    fields.insert(fields.end(), each.names.begin(), each.names.end());
-  }
-}
-
-inline split_verdict verdict_in(const message& fields, std::size_t next = 0) {
-  const auto read = [&](split_obstacle& obstacle) {
-    obstacle.kind = from_bytes<split_obstacle::kind_type>(fields.at(next++));
-    for (auto count = from_bytes<std::size_t>(fields.at(next++)); count > 0; --count)
-      obstacle.names.push_back(fields.at(next++));
-  };
-  split_verdict verdict;
-  verdict.launch_bounds = from_bytes<int>(fields.at(next++));
-  for (split_obstacle& each : verdict.why_not) read(each);
-  read(verdict.unexamined);
-  return verdict;
-}
 
 }  // namespace cli::protocol

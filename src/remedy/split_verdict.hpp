@@ -16,9 +16,13 @@ struct split_verdict {
   split_obstacle unexamined;
   /// 0 without any. A driver cannot tell bounds of 1024 from none, and only the code can.
   int launch_bounds = 0;
+  /// Though x is not allowed, it is for a launch whose grid and block have no y or z.
+  bool allows_x_if_flat = false;
+  /// What is allowed is so even where warps get other threads, and in blocks of any width.
+  bool ignores_warps = true;
 
   static split_verdict never(const split_obstacle& why) {
-    return {{why, why, why}, why.is_unexamined() ? why : split_obstacle()};
+    return {{why, why, why}, why.is_unexamined() ? why : split_obstacle(), 0, false, false};
   }
 
   static split_verdict unreadable(const std::string& error) {
@@ -38,6 +42,9 @@ struct split_verdict {
 
   /// What holds whichever of the two is the code that runs.
   void narrow_to(const split_verdict& other) {
+    allows_x_if_flat =
+        (allows(0) || allows_x_if_flat) && (other.allows(0) || other.allows_x_if_flat);
+    ignores_warps = ignores_warps && other.ignores_warps;
     for (std::size_t axis = 0; axis < 3; ++axis) {
       if (allows(axis)) why_not[axis] = other.why_not[axis];
     }

@@ -98,6 +98,8 @@ int execute(const command_options& options, std::ostream& err) {
   if (options.command.empty())
     throw std::runtime_error(
         "run needs a program after --, as in: launchfit run -- python eval.py");
+  if (options.only_remedy == remedy::shrink && options.shrink.empty())
+    throw std::runtime_error("--remedy shrink needs the kernels' names, by --shrink NAME.");
   reserve_standard_streams();
   std::optional<named_device> board;
   if (options.device) board = choose_device(*options.device);
@@ -110,10 +112,12 @@ int execute(const command_options& options, std::ostream& err) {
   server.page().rescue = options.rescue == "always"  ? protocol::rescue_mode::always
                          : options.rescue == "never" ? protocol::rescue_mode::never
                                                      : protocol::rescue_mode::needed;
+  server.page().only_remedy = options.only_remedy;
+  server.shrink(options.shrink);
   if (board) hold_to(*board, server.page());
   if (options.record) server.record_to(*options.record);
   if (options.rescue != "never" && !server.reads_machine_code()) {
-    err << "launchfit: No nvdisasm was found, so only kernels that run from PTX can be rescued. "
+    err << "launchfit: No nvdisasm was found, so only kernels that have PTX can be rescued. "
            "Install " +
                disassembler::what_to_install(0) + ".\n"
         << std::flush;

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "src/remedy/remedy.hpp"
+
 namespace cli::run {
 
 struct command_options {
@@ -14,6 +16,8 @@ struct command_options {
   std::vector<std::string> code;
   std::string toolkit;
   std::string rescue = "needed";
+  remedy::kind_type only_remedy = remedy::none;
+  std::vector<std::string> shrink;
   std::optional<std::string> record;
 };
 

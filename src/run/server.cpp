@@ -10,12 +10,17 @@
 
 #include "src/fit/builds.hpp"
 #include "src/fit/nvidia_libraries.hpp"
+#include "src/twins/ptx_source.hpp"
+#include "src/twins/rewrite.hpp"
 #include "src/wording/launches.hpp"
+#include "src/wording/remedies.hpp"
 
 namespace cli::run {
-namespace {
 
 namespace lf = launchfit;
+
+namespace {
+
 using lf::detail::counted;
 using lf::detail::demangle;
 using lf::detail::text;
@@ -83,8 +88,12 @@ message run_server::answer(const message& question) {
   const std::string what = question.empty() ? "" : question[0];
   if (what == protocol::ask_figures) return {bytes_of(figures_for(question.at(1), question.at(2)))};
   if (what == protocol::ask_site) return {bytes_of(add_site(question))};
-  if (what == protocol::ask_verdict) return verdict_for(question);
-  if (what == protocol::ask_report) report_launch(question);
+  if (what == protocol::ask_verdict || what == protocol::ask_twin_verdict ||
+      what == protocol::ask_twin)
+    return answer_about_code(question);
+  if (what == protocol::ask_to_shrink) return {bytes_of(is_to_shrink(question.at(1)))};
+  if (what == protocol::ask_report)
+    report_launch(protocol::value_in<protocol::kernel_report>(question, 1));
   if (what == protocol::ask_to_nest) has_inner_run_ = true;
   if (question.empty()) conclude();
   return {};
@@ -126,25 +135,51 @@ protocol::board_figures run_server::figures_for(const std::string& symbol,
   return found;
 }
 
-message run_server::verdict_for(const message& question) {
+message run_server::answer_about_code(const message& question) {
   const std::string& symbol = question.at(1);
   const std::string& file = question.at(3);
+  const std::string& image = question.at(4);
   const auto loaded = from_bytes<protocol::loaded_code>(question.at(2));
   const loader gpu{loaded.sm, loaded.may_prefer_ptx, loaded.virtual_sm};
-  message reply;
-  protocol::append(file.empty() ? judge_.of_image(question.at(4), symbol, gpu)
-                                : judge_.of_file(file, symbol, gpu),
-                   reply);
-  return reply;
+  if (question[0] == protocol::ask_verdict)
+    return protocol::fields_of(file.empty() ? judge_.of_image(image, symbol, gpu)
+                                            : judge_.of_file(file, symbol, gpu));
+
+  const twins::excerpt kernel = twins::find_loaded_excerpt(image, file, symbol, gpu);
+  if (question[0] == protocol::ask_twin_verdict) return protocol::fields_of(kernel.verdict);
+  protocol::twin_code twin{kernel.verdict.why_not};
+  try {
+    if (!twin.failure) twin = twins::twin_of(kernel.ptx, from_bytes<twin_spec>(question.at(5)));
+  } catch (const std::runtime_error& problem) {
+    twin.failure = {twin_obstacle::unreadable_code, problem.what()};
+  }
+  return protocol::fields_of(std::move(twin));
 }
 
-/// Once for each kernel and outcome, however many processes launch it.
-void run_server::report_launch(const message& question) {
-  const auto launch = from_bytes<protocol::launch_report>(question.at(1));
-  const std::string& symbol = question.at(2);
-  const std::string& file = question.at(3);
-  if (reported_.emplace(launch.is_rescued, symbol, file).second)
-    print(wording::of(launch, symbol, file, protocol::verdict_in(question, 4)));
+bool run_server::is_to_shrink(const std::string& symbol) {
+  bool is_named = false;
+  for (auto& [name, was_met] : names_to_shrink_) {
+    if (name == symbol || name == wording::name_to_shrink(symbol) ||
+        name == lf::detail::short_kernel_name(symbol))
+      is_named = was_met = true;
+  }
+  return is_named;
+}
+
+void run_server::shrink(const std::vector<std::string>& names) {
+  for (const std::string& name : names) names_to_shrink_[name] = false;
+  page_->has_names_to_shrink = !names.empty();
+}
+
+/// Once for each kernel and topic, however many processes launch it. A fault of earlier work fails
+/// every later launch, and is told of once.
+void run_server::report_launch(const protocol::kernel_report& report) {
+  const protocol::launch_report& launch = report.launch;
+  const bool is_of_all =
+      launch.outcome == protocol::launch_report::rejected && !launch.by_driver.is_about_the_launch;
+  if (reported_.emplace(launch.topic(), is_of_all ? report.error : report.symbol + report.file)
+          .second)
+    print(wording::of(report));
 }
 
 off_t run_server::add_site(const message& question) {
@@ -161,8 +196,12 @@ std::string run_server::summary() const {
   std::uint64_t launches = 0;
   for (const shared_page::lane& lane : page_->lanes) launches += lane.launches;
   if (launches == 0 && !has_inner_run_) return "No kernel launch was seen.";
-  std::string line = text({launches, launches == 1 ? " launch, " : " launches, ",
-                           page_->split.load(), " split, ", page_->failed.load(), " failed"});
+  std::string line = text({launches, launches == 1 ? " launch, " : " launches, "});
+  for (std::size_t kind = remedy::opt_in; kind < remedy::kinds; ++kind) {
+    if (kind == remedy::split || page_->rescued[kind] > 0)
+      line += text({page_->rescued[kind].load(), " ", wording::remedy_names[kind].done, ", "});
+  }
+  line += text({page_->failed.load(), " failed"});
   if (page_->has_board) line += ", held to " + lf::detail::describe(page_->board) + " by emulation";
   if (page_->exempt > 0)
     line += text({"; ", page_->exempt.load(), " of NVIDIA's libraries were not"});
@@ -170,6 +209,9 @@ std::string run_server::summary() const {
     line += "; --code lacks " +
             counted(static_cast<std::int64_t>(missing_from_board_.size()), "kernel");
   if (page_->unrecorded > 0) line += text({"; ", page_->unrecorded.load(), " were not recorded"});
+  for (const auto& [name, was_met] : names_to_shrink_) {
+    if (!was_met) line += "; no kernel that was launched is named " + name;
+  }
   if (has_inner_run_) line += "; the rest were left to a `launchfit run` within this one";
   return line + '.';
 }

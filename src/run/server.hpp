@@ -22,6 +22,7 @@ class run_server {
   const std::string& socket_name() const { return socket_name_; }
   protocol::shared_page& page() const { return *page_; }
   bool reads_machine_code() const { return judge_.reads_machine_code(); }
+  void shrink(const std::vector<std::string>& names);
   void record_to(const std::string& path) { recording_.emplace(path, *page_); }
 
   /// Returns false if nothing was asked in that time. A process that goes away meanwhile does no
@@ -34,9 +35,10 @@ class run_server {
  private:
   protocol::message answer(const protocol::message& question);
   protocol::board_figures figures_for(const std::string& symbol, const std::string& library);
-  protocol::message verdict_for(const protocol::message& question);
+  protocol::message answer_about_code(const protocol::message& question);
   off_t add_site(const protocol::message& question);
-  void report_launch(const protocol::message& question);
+  bool is_to_shrink(const std::string& symbol);
+  void report_launch(const protocol::kernel_report& report);
   void print(const std::string& lines);
   std::string summary() const;
 
@@ -49,7 +51,8 @@ class run_server {
   std::multimap<std::string, const kernel_code*> board_kernels_;  ///< By demangled name.
   std::set<std::string> missing_from_board_;
   split_judge judge_;
-  std::set<std::tuple<bool, std::string, std::string>> reported_;
+  std::set<std::pair<int, std::string>> reported_;
+  std::map<std::string, bool> names_to_shrink_;  ///< With whether a kernel has had it.
   std::optional<recording> recording_;
   bool has_inner_run_ = false;
   bool has_concluded_ = false;

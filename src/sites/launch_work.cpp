@@ -1,9 +1,10 @@
 #include "src/sites/launch_work.hpp"
 
 namespace cli::sites {
-namespace {
 
 namespace lf = launchfit;
+
+namespace {
 
 constexpr int max_modifiers = 64;
 

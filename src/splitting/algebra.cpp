@@ -50,14 +50,16 @@ std::optional<integer> value::as_constant() const {
   return {};
 }
 
-algebra::algebra(int split_axis) {
+algebra::algebra(shape_change change) : split_axis_(change.axis) {
   for (int axis = 0; axis < 3; ++axis) {
-    const bool is_split = axis == split_axis;
+    const bool is_split = axis == split_axis_;
     const auto define = [&](place which, const polynomial& terms, integer least, integer most) {
-      places_[{which, axis}] = {terms, least, most, is_split ? bit_of(which) : 0};
+      places_[{which, axis}] = change.is_flat && axis != 0
+                                   ? value::constant(least)
+                                   : value{terms, least, most, is_split ? bit_of(which) : 0};
     };
-    // x is only ever cut between warps, so there the unknown counts warps.
-    const integer unit = is_split && axis == 0 ? launchfit::warp_size : 1;
+    // Where x is cut between warps, the unknown counts warps.
+    const integer unit = is_split && axis == 0 && change.keeps_warps ? launchfit::warp_size : 1;
     const std::size_t g = unknowns_.size();
     const std::size_t t = g + 1;
     const std::size_t b = g + 2;
@@ -75,6 +77,7 @@ algebra::algebra(int split_axis) {
            threads - 1);
     define(place::grid_size, {{monomial{{t, 1}, {n, -1}}, 1}}, 1, blocks);
   }
+  either_index_ = unknown(31, bit_of(place::thread_index) | bit_of(place::block_index));
 }
 
 value algebra::read(place which, int axis) const { return places_.at({which, axis}); }
@@ -210,6 +213,19 @@ value algebra::low_bits(const value& a, int bits) {
   if (!low.exact) return unknown(bits, a.depends_on);
   return finish(*low.exact, std::max<integer>(low.least, 0),
                 std::min(low.most, power_of_two(bits) - 1), a.depends_on);
+}
+
+value algebra::bitwise_or(const value& a, const value& b) const {
+  const auto are_indices = [&](const value& first, const value& second) {
+    return split_axis_ >= 0 && first.equals(read(place::block_index, split_axis_)) &&
+           second.equals(read(place::thread_index, split_axis_));
+  };
+  return are_indices(a, b) || are_indices(b, a) ? either_index_
+                                                : value::inexact(a.depends_on | b.depends_on);
+}
+
+value algebra::zero_test(const value& a) const {
+  return value::inexact(a.equals(either_index_) ? 0 : a.depends_on);
 }
 
 polynomial algebra::varying_part(const value& a, int bits) const {

@@ -41,10 +41,17 @@ struct value {
   bool equals(const value& other) const { return exact && exact == other.exact; }
 };
 
+/// The shapes in which a value is compared.
+struct shape_change {
+  int axis = -1;  ///< With -1, nothing varies.
+  /// Otherwise a block's x is any number, and not a number of warps.
+  bool keeps_warps = true;
+  bool is_flat = false;  ///< Neither the grid nor the block has a y or a z.
+};
+
 class algebra {
  public:
-  /// With an axis of -1, nothing varies.
-  explicit algebra(int split_axis);
+  explicit algebra(shape_change change = {});
 
   value read(place which, int axis) const;
 
@@ -55,6 +62,10 @@ class algebra {
   value multiply(const value& a, const value& b) const;
   value shift_right(const value& a, int bits);
   value low_bits(const value& a, int bits);
+
+  /// Compilers test for the grid's first thread with `(blockIdx | threadIdx) == 0`.
+  value bitwise_or(const value& a, const value& b) const;
+  value zero_test(const value& a) const;
 
   /// The terms that depend on the shape, modulo 2^bits. `a` is exact.
   polynomial varying_part(const value& a, int bits) const;
@@ -79,6 +90,8 @@ class algebra {
   std::vector<unknown_facts> unknowns_;
   std::map<std::pair<int, polynomial>, polynomial> floors_;
   std::map<std::pair<place, int>, value> places_;
+  int split_axis_;
+  value either_index_;  ///< blockIdx | threadIdx
 };
 
 }  // namespace cli::splitting

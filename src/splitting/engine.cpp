@@ -63,8 +63,8 @@ split_obstacle obstacle_of(dependence on, int axis) {
 
 class explorer {
  public:
-  explorer(const program& kernel, const outline& shape, int axis, bool is_quick)
-      : kernel_(kernel), outline_(shape), is_quick_(is_quick), algebra_(axis) {}
+  explorer(const program& kernel, const outline& shape, shape_change change, bool is_quick)
+      : kernel_(kernel), outline_(shape), is_quick_(is_quick), algebra_(change) {}
 
   /// What first made something observed differ, or 0. Throws what rules out every axis, and the
   /// quick pass goes on after a difference to find that, since a barrier explains more than its
@@ -78,6 +78,8 @@ class explorer {
     }
     return difference_;
   }
+
+  bool has_seen_warp() const { return has_seen_warp_; }
 
   /// Every way that `run` found a thread may go.
   flow_graph graph() const {
@@ -194,6 +196,7 @@ class explorer {
         for (const expression& each : step.observed) {
           if (thread.may_differ(each)) observe(thread.evaluate(each));
         }
+        has_seen_warp_ = has_seen_warp_ || step.may_see_warp();
         thread.assign(step.assignments);
         if (step.then != flow::next && step.then != flow::exit)
           leave(step, here, thread.facts_if(guard, outline_.lives_on));
@@ -216,7 +219,16 @@ class explorer {
   std::size_t steps_ = 0;
   std::size_t facts_kept_ = 0;
   dependence difference_ = 0;
+  bool has_seen_warp_ = false;
 };
+
+/// For what widens a verdict that already stands, and so must not overturn it.
+bool is_same_under(shape_change change, const program& kernel, const outline& shape) try {
+  return explorer(kernel, shape, change, true).run() == 0 ||
+         explorer(kernel, shape, change, false).run() == 0;
+} catch (const not_splittable&) {
+  return false;
+}
 
 }  // namespace
 
@@ -228,15 +240,20 @@ split_verdict judge(const program& kernel) {
     // like.
     const std::set<int> axes = shape.axes_read.empty() ? std::set<int>{0} : shape.axes_read;
     for (const int axis : axes) {
-      explorer quick(kernel, shape, axis, true);
-      const dependence on = quick.run() != 0 ? explorer(kernel, shape, axis, false).run() : 0;
+      explorer quick(kernel, shape, {axis}, true);
+      const dependence on = quick.run() != 0 ? explorer(kernel, shape, {axis}, false).run() : 0;
       if (on != 0) verdict.why_not[static_cast<std::size_t>(axis)] = obstacle_of(on, axis);
       if (axis == *axes.begin() && may_wait(kernel, quick.graph()))
         return split_verdict::never({split_obstacle::waiting_loop});
+      if (quick.has_seen_warp()) verdict.ignores_warps = false;
     }
   } catch (const not_splittable& refused) {
     return split_verdict::never(refused.why);
   }
+  verdict.allows_x_if_flat = !verdict.allows(0) && shape.axes_read.size() > 1 &&
+                             is_same_under({0, true, true}, kernel, shape);
+  if (verdict.ignores_warps && (verdict.allows(0) || verdict.allows_x_if_flat))
+    verdict.ignores_warps = is_same_under({0, false, verdict.allows_x_if_flat}, kernel, shape);
   return verdict;
 }
 

@@ -28,6 +28,8 @@ class expression {
     product,
     shift_right,
     low_bits,
+    bitwise_or,
+    zero_test,
     unmodelled,
     lookup,
     refusal,
@@ -89,6 +91,15 @@ inline expression read_place(place which, int axis) {
 /// Some function of these inputs: it is the same in two shapes if they all are.
 inline expression unmodelled(expressions inputs = {}) {
   return combine(expression::kind::unmodelled, 0, std::move(inputs));
+}
+
+inline expression operator|(const expression& a, const expression& b) {
+  return combine(expression::kind::bitwise_or, 0, {a, b});
+}
+
+/// Some function of whether it is 0.
+inline expression zero_test(const expression& a) {
+  return combine(expression::kind::zero_test, 0, {a});
 }
 
 /// Exact if the mask is one run of ones.

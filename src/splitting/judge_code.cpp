@@ -32,13 +32,14 @@ std::vector<Elf64_Rel> relocations_in(const elf_file& elf, const std::string& na
   return all;
 }
 
-std::set<splitting::integer> assert_slots_of(const elf_file& elf) {
-  std::set<splitting::integer> slots;
+splitting::sass_facts facts_of(const elf_file& elf, architecture target) {
+  splitting::sass_facts facts{target.sm};
   for (const Elf64_Rel& each : relocations_in(elf, ".nv.constant4")) {
-    if (elf.name_of(elf.symbol(ELF64_R_SYM(each.r_info))) == "__assertfail")
-      slots.insert(each.r_offset);
+    if (const auto known =
+            splitting::builtin_named(elf.name_of(elf.symbol(ELF64_R_SYM(each.r_info)))))
+      facts.builtins[each.r_offset] = known;
   }
-  return slots;
+  return facts;
 }
 
 /// Adds a function, and those with sections of their own that it leads to. Returns their bytes.
@@ -73,7 +74,7 @@ using kernel_list = std::vector<const cubin_kernel*>;
 std::vector<split_verdict> judge_listings(const elf_file& elf, architecture target,
                                           const kernel_list& kernels, disassembler& nvdisasm,
                                           bool follows_jump_tables) {
-  const splitting::sass_facts facts{target.sm, assert_slots_of(elf)};
+  const splitting::sass_facts facts = facts_of(elf, target);
   std::vector<split_verdict> verdicts;
   for (std::size_t end = 0; end < kernels.size();) {
     std::set<std::uint64_t> batch;

@@ -51,6 +51,8 @@ struct instruction {
   flow then = flow::next;
   marker mark = marker::return_point;
   std::vector<std::string> targets;
+  /// It reads its lane's number, or exchanges with other lanes, or waits for them.
+  bool involves_warp = false;
 
   // For the search for loops that wait.
   access memory = access::none;
@@ -58,6 +60,11 @@ struct instruction {
   expressions expected;  ///< By a compare-and-swap, in words.
   /// Unless empty, the assignments again, with what is known of comparing a value with itself.
   std::vector<assignment> comparisons;
+
+  /// Lanes may also count on running in step, and talk through memory.
+  bool may_see_warp() const {
+    return involves_warp || memory == access::coherent_load || memory == access::fence;
+  }
 
   /// Says that of one result.
   void compare(std::size_t variable, const expression& result) {

@@ -127,7 +127,7 @@ class function_reader {
     expressions inputs;
     for (std::size_t i = first; i < std::min(end, operands_.size()); ++i) {
       for (const std::string_view token : operands_[i]) {
-        if (is_word(token)) inputs.push_back(value_of(token));
+        if (is_ptx_word(token)) inputs.push_back(value_of(token));
       }
     }
     return inputs;
@@ -137,7 +137,7 @@ class function_reader {
   void assign(const expression& result, instruction& made) {
     if (operands_.empty()) throw unknown_instruction(op_.text);
     for (const std::string_view token : operands_[0]) {
-      if (!is_word(token) || token == "_") continue;
+      if (!is_ptx_word(token) || token == "_") continue;
       const auto found = scopes_.find_register(token);
       if (!found) throw unknown_instruction(op_.text);
       const bool is_exact = result->what != expression::kind::unmodelled;
@@ -176,6 +176,8 @@ class function_reader {
       if (to.bits != 0) return to.of(typed(1));
     }
 
+    if (is("or", 2)) return raw(1) | raw(2);
+
     const std::optional<integer> number =
         operands_.size() == 3 ? integer_in(operands_[2]) : std::nullopt;
     if (!number) return {};
@@ -186,6 +188,11 @@ class function_reader {
     return {};
   }
 
+  bool compares_with_zero() const {
+    return matches_any(op_.text, {"setp.@(eq|ne).[bsu]32"}) && operands_.size() == 3 &&
+           integer_in(operands_[2]) == 0;
+  }
+
   void compute(instruction& made) {
     if (const std::optional<expression> result = exact_result()) {
       assign(*result, made);
@@ -193,7 +200,8 @@ class function_reader {
     }
     expressions inputs = inputs_from(1);
     if (op_.is_any(" addc subc madc ")) inputs.push_back(code_.read("carry", 1));
-    assign(unmodelled(inputs), made);
+    assign(unmodelled(compares_with_zero() ? expressions{zero_test(inputs.front())} : inputs),
+           made);
     if (op_.has("cc")) made.assignments.push_back({code_.variable("carry", 1), unmodelled(inputs)});
     note_comparison(inputs, made);
   }
@@ -234,6 +242,7 @@ class function_reader {
       if (scopes_.find_register(token)) throw unknown_instruction("a call that returns a register");
     }
     made.observed = inputs_from(at + 1);
+    if (callee == "vprintf") return;
     made.then = callee == "__assertfail" ? flow::exit : flow::call;
     made.targets = {callee};
     callees_.push_back(callee);
@@ -268,6 +277,10 @@ class function_reader {
     if (op_.has("cta") || op_.has("cluster")) throw not_splittable(split_obstacle::block_scope);
 
     made.memory = access_of(op_);
+    made.involves_warp = op_.is_any(" activemask bar match redux shfl vote ") ||
+                         std::any_of(statement.begin(), statement.end(), [](std::string_view word) {
+                           return starts_with(word, "%lane");
+                         });
     if (op_.is_any(arithmetic)) {
       compute(made);
     } else if (op_.is_any(questions)) {

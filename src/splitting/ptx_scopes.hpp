@@ -53,7 +53,7 @@ class ptx_scopes {
     for (std::size_t i = 0; i < statement.size(); ++i) {
       if (statement[i][0] == '.') {
         type += statement[i];
-      } else if (is_word(statement[i]) && statement[i - 1] != "<") {
+      } else if (is_ptx_word(statement[i]) && statement[i - 1] != "<") {
         const bool is_family = i + 2 < statement.size() && statement[i + 1] == "<";
         const std::string name = in_scope(open_.back(), statement[i]);
         if (is_family)

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "src/code/ptx_lexer.hpp"
+
 namespace cli::splitting {
 
 using tokens = std::vector<std::string_view>;
@@ -28,8 +30,5 @@ struct ptx_module {
 /// Each is a brace, a label with its colon, or what comes before a semicolon. Throws
 /// not_splittable.
 std::vector<tokens> statements_of(const ptx_function& function);
-
-/// An identifier, an opcode, a directive or a number.
-bool is_word(std::string_view token);
 
 }  // namespace cli::splitting

@@ -8,7 +8,6 @@ namespace cli::splitting {
 namespace {
 
 constexpr int max_steps_in_loop = 20000;
-constexpr int no_axis = -1;
 
 using variable_values = std::vector<value>;
 
@@ -28,7 +27,7 @@ struct path {
 class lone_thread {
  public:
   lone_thread(const program& kernel, const loop& body, const std::vector<bool>& watches)
-      : kernel_(kernel), body_(body), watches_(watches), algebra_(no_axis) {}
+      : kernel_(kernel), body_(body), watches_(watches) {}
 
   bool ends() {
     paths_.push_back({thread_state(kernel_, algebra_, {})});

@@ -5,6 +5,8 @@ namespace {
 
 using kind = sass_operand::kind;
 
+constexpr const char* builtins_label = "the driver's functions";
+
 /// Before sm_70 a condition on the flags, as in EXIT CC.NEU, is a second guard.
 void take_flags_as_guard(sass_instruction& step) {
   if (step.operands.empty() || !step.at(0).is(kind::flags)) return;
@@ -18,16 +20,19 @@ void translate_call(sass_instruction& step) {
   instruction& made = step.made;
   if (step.operands.size() != 1) throw not_splittable(split_obstacle::indirect_jump);
   const sass_operand& callee = step.at(0);
-  made.then = flow::exit;
-  if (!callee.is(kind::label)) {
-    made.observed = {
-        lookup(step.word(callee), assert_address, {0}, refusal({split_obstacle::indirect_jump}))};
-  } else if (callee.name != "__assertfail") {
+  if (callee.is(kind::label) && builtin_named(callee.name) == no_builtin) {
     // From sm_70 on, a call that never returns also serves to leave a loop.
     const bool is_jump = !step.facts.is_maxwell() && starts_with(callee.name, ".L");
     made.then = is_jump ? flow::jump : flow::call;
     made.targets = {callee.name};
+    return;
   }
+  made.assignments.push_back({step.callee_variable(), callee.is(kind::label)
+                                                          ? builtin_named(callee.name)
+                                                          : step.word(callee)});
+  // PRET has marked where JMX returns.
+  made.then = step.op.name == "JMX" ? flow::jump : flow::call;
+  made.targets = {builtins_label};
 }
 
 void translate_branch(sass_instruction& step) {
@@ -71,11 +76,33 @@ bool translate_marker(sass_instruction& step) {
 
 }  // namespace
 
+void add_builtins(program& kernel) {
+  kernel.labels[builtins_label] = kernel.code.size();
+  const expression callee = kernel.read("callee", 32);
+  kernel.add([&](instruction& made) {
+    made.guard =
+        lookup(callee, assertion_failure, {1},
+               lookup(callee, formatted_print, {0}, refusal({split_obstacle::indirect_jump})));
+    made.then = flow::exit;
+  });
+  // vprintf takes two pointers. What they lead to was observed when it was stored.
+  kernel.add([&](instruction& made) {
+    for (const char* argument : {"R4", "R5", "R6", "R7"})
+      made.observed.push_back(kernel.read(argument, 32));
+    made.assignments.push_back({kernel.variable("R4", 32), unmodelled()});
+    made.then = flow::resume;
+  });
+}
+
 bool translate_flow(sass_instruction& step) {
   const opcode& op = step.op;
   instruction& made = step.made;
   if (op.is_any(" EXIT BPT ")) {
     take_flags_as_guard(step);
+    if (step.operands.size() == 1 && step.is_predicate(0)) {
+      made.guard = made.guard.value_or(1) * step.predicate(step.at(0));
+      step.operands.clear();
+    }
     if (op.text == "EXIT" ? !step.operands.empty() : op.text != "BPT.TRAP") step.refuse();
     made.then = flow::exit;
   } else if (op.is_any(" CAL JCAL CALL ") || (op.name == "JMX" && step.branch_targets.empty())) {

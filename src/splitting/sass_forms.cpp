@@ -3,6 +3,7 @@
 //
 //   w W   a word: a register or, to read, a constant or a number
 //   d D   two words
+//   q Q   four words
 //   t T   as many words as the type among the modifiers has
 //   c C   as many as a conversion's two types have
 //   p P   a predicate
@@ -21,7 +22,7 @@ namespace {
 using kind = sass_operand::kind;
 using what = sass_class;
 
-enum class gpus { all, before_volta, from_volta };
+enum class gpus { all, before_volta, from_volta, from_blackwell };
 
 struct row {
   const char* opcodes;  ///< One may name a modifier that it must have.
@@ -38,7 +39,7 @@ const std::map<std::string, std::string>& modifier_sets() {
       {"integers", "U8 S8 U16 S16 U32 S32"},
       {"converting", "F16 BF16 F32 F64 U8 S8 U16 S16 U32 S32 U64 S64 ROUND FLOOR CEIL TRUNC NTZ"},
       {"halves", "F32 BF16_V2 MRG_H0 MRG_H1 MMA RELU"},
-      {"lanes", "U32 S32 S16x2 U16x2 RELU"},
+      {"lanes", "U32 S32 S16x2 U16x2 S8x4 U8x4 RELU"},
       {"video", "U8 S8 U16 S16 U32 S32 SD UD SAT ACC MIN MAX MN MX PO SHR_7 SHR_15"},
       {"memory",
        "E U8 S8 U16 S16 32 64 128 STRONG WEAK GPU SYS CONSTANT PRIVATE MMIO U LU EF EL EU NA CA CG "
@@ -52,19 +53,25 @@ const std::map<std::string, std::string>& modifier_sets() {
 constexpr gpus all = gpus::all;
 constexpr gpus before_volta = gpus::before_volta;
 constexpr gpus from_volta = gpus::from_volta;
+constexpr gpus from_blackwell = gpus::from_blackwell;
 
 // clang-format off
 constexpr row rows[] = {
     // Integers.
-    {"MOV MOV32I UMOV IABS POPC UPOPC BREV UBREV",  "wW",           ""},
+    {"MOV MOV32I UMOV IABS UIABS",          "wW",           ""},
+    {"POPC UPOPC BREV UBREV",               "wW",           ""},
     {"MOV",                                 "wWW",          ""},
+    {"MOV.64 UMOV.64",                      "dD",           "", from_blackwell},
     {"R2UR",                                "p?wW",         "", from_volta},
     {"LEPC",                                "w",            "", before_volta},
     {"LEPC",                                "dW?",          "", from_volta},
     {"IADD IADD32I",                        "wWW",          "X SAT", before_volta},
     {"IADD3",                               "wWWW",         "X RS LS", before_volta},
     {"IADD3 UIADD3",                        "wp?p?WWWP?P?", "X", from_volta},
-    {"VIADD",                               "wWW",          "16x2", from_volta},
+    {"IADD",                                "wp?WWP?",      "X", from_blackwell},
+    {"IADD.64",                             "dp?DDP?",      "X", from_blackwell},
+    {"UIADD3.64",                           "dp?p?DDDP?P?", "X", from_volta},
+    {"VIADD",                               "wWW",          "16x2 U8x4", from_volta},
     {"ISCADD ISCADD32I",                    "wWWW?",        "", before_volta},
     {"LEA",                                 "p?wWWW?W?",    "HI X", before_volta},
     {"LEA ULEA",                            "wp?WWWW?P?",   "HI X SX32", from_volta},
@@ -76,10 +83,12 @@ constexpr row rows[] = {
     {"XMAD",                                "wWWW",         "U16 S16 PSL MRG CBCC CHI CLO CSFU X", before_volta},
     {"IDP",                                 "wWWW",         "integers 2A 4A LO HI"},
     {"IMNMX",                               "wWWP",         "U32 XLO XMED XHI"},
-    {"VIMNMX",                              "wp?p?WWP",     "lanes", from_volta},
+    {"IMNMX UIMNMX",                        "pptTTPP",      "U32 U64 S64", from_blackwell},
+    {"VIMNMX UVIMNMX",                      "wp?p?WWP",     "lanes", from_volta},
     {"VIMNMX3 VIADDMNMX",                   "wWWWP",        "lanes", from_volta},
     {"VABSDIFF VABSDIFF4 VADD VMAD VMNMX",  "wWWW",         "video"},
-    {"SEL USEL FSEL",                       "wWWP",         "FTZ"},
+    {"SEL USEL FSEL UFSEL",                 "wWWP",         "FTZ"},
+    {"SEL.64 USEL.64",                      "dDDP",         "", from_blackwell},
     {"ICMP FCMP",                           "wWWW",         "comparison U32", before_volta},
 
     // Bits.
@@ -98,10 +107,11 @@ constexpr row rows[] = {
     // Comparisons and predicates.
     {"ISETP",                               "ppWWP",        "comparison U32 X", before_volta},
     {"ISETP UISETP",                        "ppWWPP?",      "comparison U32 EX", from_volta},
+    {"ISETP UISETP",                        "ppTTP",        "comparison U64 S64", from_blackwell},
     {"ISET",                                "wWWP",         "comparison U32 X BF", before_volta},
     {"VSET",                                "wWWW",         "comparison video", before_volta},
     {"VSETP",                               "ppWWP",        "comparison video", before_volta},
-    {"FSETP",                               "ppWWP",        "comparison"},
+    {"FSETP UFSETP",                        "ppWWP",        "comparison"},
     {"FSET",                                "wWWP",         "comparison BF"},
     {"DSETP",                               "ppDDP",        "comparison MIN MAX"},
     {"DSET",                                "wDDP",         "comparison BF", before_volta},
@@ -116,8 +126,10 @@ constexpr row rows[] = {
 
     // Floating point.
     {"FADD FADD32I FMUL FMUL32I",           "wWW",          "rounding D2 D4 D8 M2 M4 M8"},
-    {"FFMA FFMA32I",                        "wWWW",         "rounding"},
+    {"UFADD UFMUL",                         "wWW",          "rounding", from_blackwell},
+    {"FFMA FFMA32I UFFMA",                  "wWWW",         "rounding"},
     {"FMNMX",                               "wWWP",         "FTZ NAN XORSIGN"},
+    {"FMNMX3",                              "wWWWP",        "FTZ NAN", from_blackwell},
     {"MUFU",                                "wW",           "COS SIN EX2 LG2 RCP RSQ SQRT TANH RCP64H RSQ64H F16 SAT"},
     {"RRO",                                 "wW",           "EX2 SINCOS", before_volta},
     {"DADD DMUL",                           "dDD",          "rounding"},
@@ -126,9 +138,9 @@ constexpr row rows[] = {
     {"HADD2 HADD2_32I HMUL2 HMUL2_32I",     "wWWW?",        "rounding halves"},
     {"HFMA2 HFMA2_32I",                     "wWWWW?",       "rounding halves"},
     {"HMNMX2",                              "wWWW?P",       "FTZ NAN XORSIGN BF16_V2", from_volta},
-    {"F2F F2I I2F FRND",                    "cC",           "rounding converting"},
+    {"F2F F2I I2F FRND UF2I UI2F",          "cC",           "rounding converting"},
     {"I2I",                                 "wW",           "integers SAT"},
-    {"I2FP",                                "wW",           "rounding F32 U32 S32", from_volta},
+    {"I2FP UI2FP",                          "wW",           "rounding F32 U32 S32", from_volta},
     {"I2IP",                                "wWWW",         "integers SAT", from_volta},
     {"F2IP",                                "wWWW",         "integers F32 NTZ TRUNC RELU", from_volta},
     {"F2FP",                                "wWW?W?",       "rounding F16 BF16 F32 TF32 E4M3 E5M2 RELU SATFINITE PACK_AB PACK_B UNPACK_B PACK_AB_MERGE_C MERGE_C", from_volta},
@@ -137,16 +149,18 @@ constexpr row rows[] = {
     {"SHFL",                                "pwWWW",        "IDX UP DOWN BFLY", all, what::across_lanes},
     {"VOTE VOTEU",                          "w?pP",         "ALL ANY EQ", all, what::across_lanes},
     {"MATCH",                               "p?wT",         "ALL ANY U64", from_volta, what::across_lanes},
-    {"REDUX",                               "wW",           "SUM MIN MAX AND OR XOR S32", from_volta, what::across_lanes},
+    {"REDUX CREDUX",                        "wW",           "SUM MIN MAX AND OR XOR S32", from_volta, what::across_lanes},
     {"WARPSYNC",                            "W?",           "ALL EXCLUSIVE", from_volta, what::across_lanes},
 
     // Memory.
     {"LD LDG LDL",                          "tAP?",         "memory", all, what::load},
     {"ST STG STL",                          "ATP?",         "memory", all, what::store},
+    {"LDG.256",                             "qqAP?",        "memory ENL2", from_blackwell, what::load},
+    {"STG.256",                             "AQQ",          "memory ENL2", from_blackwell, what::store},
     {"RED REDG",                            "AT",           "atomic", all, what::store},
     {"ATOM ATOMG",                          "p?tAT",        "atomic", all, what::atomic},
     {"ATOM.CAS ATOMG.CAS",                  "p?tATT",       "atomic", all, what::atomic},
-    {"MEMBAR",                              "",             "ALL SC GL GPU SYS", all, what::ordering},
+    {"MEMBAR",                              "",             "ALL SC GL GPU SYS VC", all, what::ordering},
     {"CCTL",                                "A?",           "E IV IVALL PF1 PF2", all, what::ordering},
     {"NANOSLEEP",                           "W",            "", from_volta, what::ordering},
 };
@@ -185,8 +199,8 @@ std::pair<int, int> words_of_conversion(const sass_instruction& step) {
   const opcode& op = step.op;
   const int floats = op.has("F64") ? 2 : 1;
   const int integers = op.has("S64") || op.has("U64") ? 2 : 1;
-  if (op.name == "F2I") return {integers, floats};
-  if (op.name == "I2F") return {floats, integers};
+  if (op.is_any(" F2I UF2I ")) return {integers, floats};
+  if (op.is_any(" I2F UI2F ")) return {floats, integers};
   if (op.name == "FRND") return {floats, floats};
   std::vector<int> types;
   for (const std::string& each : op.modifiers) {
@@ -197,7 +211,7 @@ std::pair<int, int> words_of_conversion(const sass_instruction& step) {
 }
 
 int words_for(char letter, const sass_instruction& step) {
-  int words = letter == 'd' || letter == 'D' ? 2 : 1;
+  int words = letter == 'd' || letter == 'D' ? 2 : letter == 'q' || letter == 'Q' ? 4 : 1;
   if (letter == 'c') words = words_of_conversion(step).first;
   if (letter == 'C') words = words_of_conversion(step).second;
   if (letter == 't' || letter == 'T') {
@@ -256,6 +270,7 @@ std::optional<sass_form> form_of(const sass_instruction& step) {
   if (listed == forms.end()) return {};
   for (const listed_form& form : listed->second) {
     if (form.of->on == (step.facts.is_maxwell() ? from_volta : before_volta)) continue;
+    if (form.of->on == from_blackwell && step.facts.sm < 100) continue;
     if (!form.required.empty() && !step.op.has(form.required.c_str())) continue;
     if (!step.op.has_only(form.modifiers)) continue;
     if (std::optional<sass_form> matched = match(*form.of, step)) return matched;

@@ -11,7 +11,8 @@ using kind = sass_operand::kind;
 
 /// Bank 0 starts with what the driver sets for each launch. The kernel's parameters follow.
 struct bank_layout {
-  integer block_size;  ///< Three words, and then three for the grid.
+  integer block_size;  ///< Three words, as is the next.
+  integer grid_size;
   integer parameters;
   /// The stack, the window onto local memory, and the descriptor of global memory.
   std::initializer_list<int> harmless;
@@ -19,10 +20,11 @@ struct bank_layout {
 };
 
 const bank_layout& layout_for(int sm) {
-  static const bank_layout maxwell{0x8, 0x140, {0x4, 0x20, 0x104}, 0x0};
-  static const bank_layout volta{0x0, 0x160, {0x20, 0x24, 0x28, 0x118, 0x11C}, 0x18};
-  static const bank_layout hopper{0x0, 0x210, {0x20, 0x24, 0x28, 0x208, 0x20C}, 0x18};
-  return sm < 70 ? maxwell : sm < 90 ? volta : hopper;
+  static const bank_layout maxwell{0x8, 0x14, 0x140, {0x4, 0x20, 0x104}, 0x0};
+  static const bank_layout volta{0x0, 0xC, 0x160, {0x20, 0x24, 0x28, 0x118, 0x11C}, 0x18};
+  static const bank_layout hopper{0x0, 0xC, 0x210, {0x20, 0x24, 0x28, 0x208, 0x20C}, 0x18};
+  static const bank_layout blackwell{0x360, 0x370, 0x380, {0x2F8, 0x2FC, 0x358, 0x35C, 0x37C}, -1};
+  return sm < 70 ? maxwell : sm < 90 ? volta : sm < 100 ? hopper : blackwell;
 }
 
 /// What follows the letter, which may have a U before it; or nothing.
@@ -183,9 +185,10 @@ std::string sass_instruction::register_after(const std::string& name, int index)
 
 expression sass_instruction::driver_word(integer offset) const {
   const bank_layout& layout = layout_for(facts.sm);
-  const auto index = static_cast<int>(offset - layout.block_size) / 4;
-  if (offset >= layout.block_size && index < 6)
-    return read_place(index < 3 ? place::block_size : place::grid_size, index % 3);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (offset == layout.block_size + integer{4} * axis) return read_place(place::block_size, axis);
+    if (offset == layout.grid_size + integer{4} * axis) return read_place(place::grid_size, axis);
+  }
   if (std::count(layout.harmless.begin(), layout.harmless.end(), offset) != 0) return unmodelled();
   return refusal({offset == layout.shared_window ? split_obstacle::shared_memory
                                                  : split_obstacle::driver_value});
@@ -215,7 +218,7 @@ expression sass_instruction::constant_word(const sass_operand& operand, int inde
       if (offset % 4 != 0) refuse();
       return driver_word(offset);
     }
-    if (operand.bank == 4 && facts.assert_slots.count(offset) != 0) return assert_address;
+    if (operand.bank == 4 && facts.builtins.count(offset) != 0) return facts.builtins.at(offset);
     return code_.read(launchfit::detail::text(
                           {"c ", static_cast<int>(operand.bank), " ", static_cast<int>(offset)}),
                       32);
@@ -230,8 +233,8 @@ expression sass_instruction::constant_word(const sass_operand& operand, int inde
       table.push_back(at % 4 == 0 ? driver_word(at) : unaligned);
     return lookup(*address + offset, 0, std::move(table), found);
   }
-  for (const integer slot : facts.assert_slots) {
-    if (operand.bank == 4) found = lookup(*address + offset, slot, {assert_address}, found);
+  for (const auto& [slot, function] : facts.builtins) {
+    if (operand.bank == 4) found = lookup(*address + offset, slot, {expression(function)}, found);
   }
   return found;
 }

@@ -1,23 +1,30 @@
 // One line of machine code in its parts, and what its operands mean.
 #pragma once
 
-#include <set>
+#include <map>
 
 #include "src/splitting/opcode.hpp"
 #include "src/splitting/program.hpp"
 
 namespace cli::splitting {
 
+/// The functions of the driver that a kernel may call, and the addresses that they are given here.
+/// No real function has an odd one.
+enum builtin : int { no_builtin, assertion_failure = 0x7A55E27F, formatted_print = 0x7A55E281 };
+
+inline builtin builtin_named(std::string_view name) {
+  return name == "__assertfail" ? assertion_failure
+         : name == "vprintf"    ? formatted_print
+                                : no_builtin;
+}
+
 /// What the cubin says beside its code.
 struct sass_facts {
   int sm = 0;
-  std::set<integer> assert_slots;  ///< Where bank 4 holds the address of __assertfail.
+  std::map<integer, builtin> builtins;  ///< By where bank 4 holds their addresses.
 
   bool is_maxwell() const { return sm < 70; }  ///< Or Pascal, which has the same instructions.
 };
-
-/// The address that __assertfail is given. No function has an odd one.
-constexpr integer assert_address = 0x7A55E27F;
 
 struct sass_operand {
   enum class kind { other, register_, predicate, constant, number, address, label, flags };
@@ -68,6 +75,7 @@ class sass_instruction {
     return code_.variable(predicate.name, 1);
   }
   std::size_t flags_variable() { return code_.variable("flags", 3); }
+  std::size_t callee_variable() { return code_.variable("callee", 32); }
   void assign_flags(const expression& carry_out, const expressions& inputs);
 
   [[noreturn]] void refuse() const { throw unknown_instruction(op.text); }

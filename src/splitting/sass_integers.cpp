@@ -1,5 +1,7 @@
 #include "src/splitting/sass_integers.hpp"
 
+#include <cmath>
+
 namespace cli::splitting {
 namespace {
 
@@ -15,8 +17,9 @@ class integer_instruction {
       : step_(step), op_(step.op), is_maxwell_(step.facts.is_maxwell()) {
     // The uniform datapath has the same instructions.
     name_ = op_.name.substr(starts_with(op_.name, "U") ? 1 : 0);
-    // LEA's predicate says which window an address is in.
-    result_ = is_maxwell_ && name_ == "LEA" && step.is_predicate(0) ? 1 : 0;
+    const bool may_start_with_predicate =
+        (is_maxwell_ && name_ == "LEA") || is_among(name_, " LOP LOP3 ");
+    result_ = may_start_with_predicate && step.is_predicate(0) ? 1 : 0;
     for (std::size_t i = result_ + 1; i < step.operands.size(); ++i) {
       auto& list = !step.is_predicate(i) ? sources_ : sources_.empty() ? carries_out_ : carries_in_;
       list.push_back(step.operands[i]);
@@ -32,13 +35,18 @@ class integer_instruction {
     };
     if (!std::all_of(sources_.begin(), sources_.end(), is_plain)) return false;
 
+    if (op_.has("64")) return move_or_add_pairs();
+    if (name_ == "HFMA2") return load_halves();
     if (is_among(name_, " IADD IADD3 IADD32I VIADD ")) return add();
     if (is_among(name_, " LEA ISCADD ISCADD32I ")) return shift_and_add();
     if (is_among(name_, " IMAD IMAD32I ") && !is_maxwell_) return multiply_and_add();
     if (!carries_out_.empty() || sets_flags()) return false;
     const std::optional<expression> result = without_carry();
-    if (result) step_.assign(step_.at(0), *result);
-    return result.has_value();
+    if (!result) return false;
+    // Logic also says whether its result is 0.
+    if (result_ == 1) step_.assign(step_.at(0), unmodelled({zero_test(*result), carry_in()}));
+    step_.assign(step_.at(result_), *result);
+    return true;
   }
 
  private:
@@ -89,7 +97,8 @@ class integer_instruction {
     if (!carries_out_.empty()) step_.assign(carries_out_[0], carry - share);
     if (carries_out_.size() == 2) step_.assign(carries_out_[1], share);
     if (sets_flags()) step_.assign_flags(carry, inputs());
-    if (result_ == 1) step_.assign(step_.at(0), unmodelled(inputs()));
+    // LEA's predicate says that the address is not in shared memory, to which no pointer leads.
+    if (result_ == 1) step_.assign(step_.at(0), 1);
     step_.assign(step_.at(result_), sum);
     return true;
   }
@@ -106,6 +115,38 @@ class integer_instruction {
     };
     const bool has_three = std::count_if(sources_.begin(), sources_.end(), is_used) == 3;
     return finish_sum(sum + carry_in(), has_three || carries_out_.size() == 2);
+  }
+
+  /// From sm_100 on.
+  bool move_or_add_pairs() {
+    const auto is_unused = [](const sass_operand& carry) { return carry.name.back() == 'T'; };
+    if (!is_among(name_, " MOV IADD IADD3 ") || !op_.has_only(" 64 ") || !carries_in_.empty() ||
+        !std::all_of(carries_out_.begin(), carries_out_.end(), is_unused))
+      return false;
+    expression sum = 0;
+    for (std::size_t i = 0; i < sources_.size(); ++i) {
+      const std::optional<integer> number = sass_number(sources_[i].name);
+      const expression pair = sources_[i].is(kind::number) && number
+                                  ? *number
+                                  : bits(i) + (step_.word(sources_[i], 1) << 32);
+      sum = sum + addend(i, pair, power_of_two(64) - 1);
+    }
+    step_.assign(step_.at(0), sum);
+    step_.assign(step_.at(0), sum >> 32, 1);
+    return true;
+  }
+
+  /// HFMA2 d, -RZ, RZ, high, low is how compilers load a constant when the integer unit is busy.
+  bool load_halves() {
+    if (!op_.has_only(" MMA ") || sources_.size() != 4 || sources_[0].name != "RZ" ||
+        !sources_[0].is_negated || sources_[1].name != "RZ" || !is_bare(1))
+      return false;
+    // A half below 2^-13 is its bits times 2^-24. Larger constants need not be known.
+    const double low = std::ldexp(std::strtod(sources_[3].name.c_str(), nullptr), 24);
+    if (sources_[2].name != "0" || !matches_any(sources_[3].name, {"[0-9]*"}) || low >= 2048)
+      return false;
+    step_.assign(step_.at(0), std::lround(low));
+    return true;
   }
 
   /// LEA d, a, b, shift; or LEA.HI d, a, b, high, shift, which adds the upper word of high:a.
@@ -194,11 +235,14 @@ class integer_instruction {
   }
 
   std::optional<expression> logic() {
-    if (op_.text == "LOP.AND" || op_.text == "LOP32I.AND")
-      return sources_.size() == 2 ? mask_of(0, 1) : std::nullopt;
-    if (name_ != "LOP3" || !op_.has_only(" LUT ") || sources_.size() != 4) return {};
+    if (sources_.size() == 2 && op_.has_only(" AND OR Z NZ ")) {
+      if (op_.has("AND")) return mask_of(0, 1);
+      if (op_.has("OR")) return bits(0) | bits(1);
+    }
+    if (name_ != "LOP3" || !op_.has_only(" LUT Z NZ ") || sources_.size() != 4) return {};
     // The table is the function's value for 0xF0, 0xCC and 0xAA.
     if (sources_[3].name == "0x33") return all_ones - bits(1);
+    if (sources_[3].name == "0xfc") return bits(0) | bits(1);
     return sources_[3].name == "0xc0" ? mask_of(0, 1) : std::nullopt;
   }
 

@@ -6,6 +6,7 @@
 #include "src/splitting/sass_flow.hpp"
 #include "src/splitting/sass_forms.hpp"
 #include "src/splitting/sass_integers.hpp"
+#include "src/splitting/sass_textures.hpp"
 
 namespace cli::splitting {
 namespace {
@@ -14,7 +15,7 @@ using kind = sass_operand::kind;
 
 /// They order or regroup a warp's threads, and change no value.
 constexpr std::string_view scheduling =
-    " BREAK BSSY BSYNC CGAERRBAR DEPBAR DEPBAR.LE ENDCOLLECTIVE ERRBAR NOP YIELD ";
+    " BREAK BSSY BSYNC CGAERRBAR DEPBAR ENDCOLLECTIVE ERRBAR NOP YIELD ";
 
 /// The flags after a subtraction of equals, as only the search for waiting loops sees them.
 constexpr integer flags_of_equals = 7;
@@ -29,6 +30,8 @@ expressions sources_of(sass_instruction& step, const sass_form& form) {
   }
   if (step.facts.is_maxwell() && (op.has("X") || op.has("XLO") || op.has("XMED") || op.has("XHI")))
     inputs.insert(inputs.end(), {step.carry(), step.flags()});
+  const bool is_equality = op.is_any(" ISETP UISETP ") && op.has_only(" EQ NE U32 AND OR XOR ");
+  if (is_equality && is_among(step.at(3).name, " RZ URZ ")) inputs[0] = zero_test(inputs[0]);
   return inputs;
 }
 
@@ -65,6 +68,7 @@ void translate_effect(sass_instruction& step, const sass_form& form) {
   const opcode& op = step.op;
   instruction& made = step.made;
   made.memory = access_of(op, form.what);
+  made.involves_warp = form.what == sass_class::across_lanes;
   const int stored_bits = op.has("U8") || op.has("S8")     ? 8
                           : op.has("U16") || op.has("S16") ? 16
                                                            : 0;
@@ -122,11 +126,12 @@ void translate_listed(sass_instruction& step, const sass_form& form) {
 }
 
 void translate_constant_load(sass_instruction& step) {
-  if (!step.op.has_only(" 64 U8 S8 U16 S16 ") || step.operands.size() != 2 ||
+  if (!step.op.has_only(" 64 128 U8 S8 U16 S16 ") || step.operands.size() != 2 ||
       !step.at(1).is(kind::constant))
     step.refuse();
-  const bool is_narrow = !step.op.has_only(" 64 ");
-  for (int word = 0; word < (step.op.has("64") ? 2 : 1); ++word) {
+  const bool is_narrow = !step.op.has_only(" 64 128 ");
+  const int words = step.op.has("128") ? 4 : step.op.has("64") ? 2 : 1;
+  for (int word = 0; word < words; ++word) {
     const expression loaded = step.word(step.at(1), word);
     step.assign(step.at(0), is_narrow ? unmodelled({loaded}) : loaded, word);
   }
@@ -145,6 +150,7 @@ void translate_special_register(sass_instruction& step) {
   } else if (!is_pair &&
              matches_any(source.name, {"SR_LANEID", "SR_LMEMHIOFF", "SR_@(EQ|LT|LE|GT|GE)MASK"})) {
     step.assign(step.at(0), unmodelled());
+    step.made.involves_warp = source.name != "SR_LMEMHIOFF";
   } else if (is_among(source.name, " SR_CgaCtaId SR_SWINHI SR_SWINLO ")) {
     throw not_splittable(split_obstacle::shared_memory);
   } else if (source.name == "SR_VIRTID") {
@@ -194,12 +200,15 @@ void translate(sass_instruction& step) {
   if (op.is_any(" LDS STS ATOMS LDSM STSM LDGSTS "))
     throw not_splittable(split_obstacle::shared_memory);
   if (op.has("CTA") || op.has("SM")) throw not_splittable(split_obstacle::block_scope);
-  if (is_among(op.text, scheduling)) return;
+  // Where the warp has not diverged, a NOP is all that is left of __syncwarp.
+  step.made.involves_warp = op.is_any(" NOP WARPSYNC ");
+  if (op.is_any(scheduling) && op.has_only(" LE RECONVERGENT RELIABLE ")) return;
   step.read_operands();
 
-  if (const std::optional<sass_form> form = form_of(step)) {
+  if (const std::optional<sass_form> form =
+          op.is_any(" TEX TEXS TLD TLDS ") ? form_of_texture_fetch(step) : form_of(step)) {
     translate_listed(step, *form);
-  } else if (op.is_any(" LDC ULDC ")) {
+  } else if (op.is_any(" LDC ULDC LDCU ")) {
     translate_constant_load(step);
   } else if (op.is_any(" S2R S2UR CS2R ")) {
     translate_special_register(step);
@@ -224,6 +233,7 @@ program read_sass_kernel(const sass_listing& listing, const sass_facts& facts,
     made.then = flow::jump;
     made.targets = {symbol};
   });
+  add_builtins(kernel);
   for (std::size_t at = 0; at < kernel.code.size(); ++at) {
     const std::vector<std::string> targets = kernel.code[at].targets;
     for (const std::string& label : targets) {

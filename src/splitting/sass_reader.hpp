@@ -5,8 +5,8 @@
 
 namespace cli::splitting {
 
-/// Maxwell to Hopper. Later GPUs lay out their constants and operands in other ways.
-inline bool knows_machine_code(int sm) { return sm >= 50 && sm <= 90; }
+/// Maxwell to Blackwell. Later GPUs may lay out their constants and operands in other ways.
+inline bool knows_machine_code(int sm) { return sm >= 50 && sm <= 121; }
 
 /// That kernel of the listing, with all that it calls. Throws not_splittable.
 program read_sass_kernel(const sass_listing& listing, const sass_facts& facts,

@@ -3,8 +3,6 @@
 #include <launchfit/model/text.hpp>
 
 #include "src/code/containers.hpp"
-#include "src/code/file_kind.hpp"
-#include "src/code/ptx.hpp"
 #include "src/io/progress.hpp"
 #include "src/splitting/judge_code.hpp"
 
@@ -122,8 +120,7 @@ split_verdict split_judge::search(const std::vector<code_module>& modules,
 
 split_verdict split_judge::of_image(std::string_view image, const std::string& symbol,
                                     const loader& gpu) try {
-  const bool is_binary = kind_of("", image.substr(0, telling_bytes)) == file_kind::binary;
-  return search(is_binary ? modules_in(image) : ptx_modules_in(image), symbol, gpu);
+  return search(modules_of_image(image), symbol, gpu);
 } catch (const std::runtime_error& problem) {
   return split_verdict::unreadable(problem.what());
 }
@@ -132,8 +129,7 @@ split_verdict split_judge::of_file(const std::string& path, const std::string& s
                                    const loader& gpu) try {
   // The pieces' own verdicts are kept too. This entry spares the search for them.
   const auto file = std::make_shared<const mapped_file>(path);
-  const std::string key = text({key_of(*file), " sm_", gpu.sm, " compute_", gpu.virtual_sm,
-                                gpu.may_prefer_ptx ? " PTX" : ""});
+  const std::string key = key_of(*file) + ' ' + gpu.as_key();
   if (cache_.find(key).count(symbol) != 0) return cache_.find(key).at(symbol);
   split_verdict verdict = search(modules_in(file), symbol, gpu);
   if (verdict.is_examined()) cache_.add(key, {{symbol, verdict}});

@@ -194,6 +194,8 @@ value thread_state::compute(const expression::node& node) {
     case kind::product: return algebra_.multiply(operand(0), operand(1));
     case kind::shift_right: return algebra_.shift_right(operand(0), number);
     case kind::low_bits: return algebra_.low_bits(operand(0), number);
+    case kind::bitwise_or: return algebra_.bitwise_or(operand(0), operand(1));
+    case kind::zero_test: return algebra_.zero_test(operand(0));
     case kind::unmodelled: {
       dependence on = 0;
       for (const expression& input : node.operands) on |= evaluate(input).depends_on;

@@ -1,30 +1,19 @@
-// Verdicts on disk, in a file for each piece of code. It only saves time: whatever goes wrong with
-// it, they are worked out again.
+// Verdicts in memory and on disk, for each piece of code.
 #pragma once
 
-#include "src/io/filesystem.hpp"
-#include "src/io/mapped_file.hpp"
+#include "src/io/disk_cache.hpp"
 #include "src/remedy/split_verdict.hpp"
 
 namespace cli {
 
-/// A key for these bytes.
-std::string key_of(std::string_view bytes);
-/// A key for this file as it is now, which takes no reading.
-std::string key_of(const mapped_file& file);
-
 class verdict_cache {
  public:
-  verdict_cache();
-
   /// What is known of the code with this key.
   const split_verdicts& find(const std::string& key);
   void add(const std::string& key, const split_verdicts& more);
 
  private:
-  fs::path path_of(const std::string& key) const;
-
-  fs::path folder_;  ///< Empty without a home.
+  disk_cache on_disk_{"verdicts"};
   std::map<std::string, split_verdicts> by_key_;
 };
 

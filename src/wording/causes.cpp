@@ -3,6 +3,7 @@
 #include <launchfit/model.hpp>
 #include <sstream>
 
+#include "src/wording/remedies.hpp"
 #include "src/wording/splitting.hpp"
 
 namespace cli::wording {
@@ -32,6 +33,21 @@ std::string of_split(const finding& item) {
   return "This build of it can be split, by `launchfit run` or lf::split. `launchfit migrate` "
          "writes no split: it " +
          of(item.carries_over.why_not[0]) + ".";
+}
+
+std::string under_run(const remedy& chosen, const finding& item) {
+  if (chosen) {
+    return text({"Under `launchfit run` it is ", remedy_names[chosen.kind].done,
+                 chosen.has_twin() ? ", from its PTX" : "",
+                 chosen.kind == remedy::bound ? ". That may spill, and be slower." : "."});
+  }
+  std::string words = "`launchfit run` has no remedy that is sure to be right.";
+  remedy refused = chosen;
+  refused.why_not_split = no_split::none;  // The split's own verdict is shown beside this.
+  for (const std::string& sentence :
+       why_no_remedy(refused, {}, item.twins, name_to_shrink(item.symbol)))
+    words += ' ' + sentence;
+  return words;
 }
 
 std::string fix_for(code_owner owner, const std::string& authors_fix) {
@@ -138,7 +154,11 @@ explanation of(const finding& item) {
     words.why += " The size is chosen at run time, and smaller ones fit.";
   words.fix = fix_for(item.owner, words.fix);
   if (item.owner == code_owner::nvidia && item.traced != nullptr) words.fix.clear();
-  if (item.mended_by.kind == remedy::split) words.fix = of_split(item);
+  if (item.mended_by && item.mended_by->is_plain_split) {
+    words.fix = of_split(item);
+  } else if (item.mended_by) {
+    words.under_run = under_run(*item.mended_by, item);
+  }
   return words;
 }
 

@@ -9,6 +9,7 @@ namespace cli::wording {
 struct explanation {
   std::string why;  ///< It follows a colon.
   std::string fix;
+  std::string under_run;  ///< What `launchfit run` would do, unless the fix says so.
 };
 
 explanation of(const cause& why);

@@ -5,8 +5,7 @@
 
 namespace cli::wording {
 
-/// One line or several. `file` holds the kernel, and may be empty.
-std::string of(const protocol::launch_report& report, const std::string& symbol,
-               const std::string& file, const split_verdict& proof);
+/// One line or several.
+std::string of(const protocol::kernel_report& report);
 
 }  // namespace cli::wording

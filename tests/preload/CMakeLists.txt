@@ -43,7 +43,7 @@ target_link_libraries(loader_plugin PRIVATE new_driver launchfit::launchfit)
 launchfit_configure(loader_plugin 17)
 launchfit_executable(loader_user STANDARD 17 SOURCES loader_user.cpp LINK Threads::Threads ${CMAKE_DL_LIBS})
 
-target_sources(preload_tests PRIVATE rescue_test.cpp surroundings_test.cpp)
+target_sources(preload_tests PRIVATE remedies_test.cpp rescue_test.cpp surroundings_test.cpp)
 add_dependencies(driver_user old_driver)
 add_dependencies(preload_tests driver_user loader_plugin loader_user)
 

@@ -16,6 +16,8 @@ preload::kernel_facts heavy_kernel() { return {lf::profile("jetson-tx2"), {{48},
 
 preload::kernel_facts with_proof(preload::kernel_facts known, const split_verdict& proof = {}) {
   known.proof = std::make_shared<const split_verdict>(proof);
+  known.twin_verdict =
+      std::make_shared<const cli::twin_verdict>(cli::twin_verdict{{cli::twin_obstacle::no_ptx}});
   return known;
 }
 
@@ -29,23 +31,38 @@ TEST_CASE("a launch that fits passes, and nothing is asked about it") {
 
 TEST_CASE("a proof is asked for only if it could lead to a remedy") {
   CHECK(decide({4, 1024}, false, heavy_kernel(), {}).action == decision::ask_for_proof);
-  const decision shared = decide({4, 1024, 16}, false, heavy_kernel(), {});
+  CHECK(decide({4, 1024, 16}, false, heavy_kernel(), {}).action == decision::ask_for_twin_verdict);
+  const decision shared = decide({4, 1024, 16}, true, with_proof(heavy_kernel()), {});
   CHECK(shared.action == decision::fail);
-  CHECK(shared.report.mended_by.why_not == cli::no_split::shared_memory);
+  CHECK(shared.report.mended_by.why_not_split == cli::no_split::shared_memory);
 }
 
 TEST_CASE("the proof and --rescue decide between a rescue and a failure") {
   const preload::kernel_facts splittable = with_proof(heavy_kernel());
   const decision made = decide({4, 1024}, false, splittable, {});
   REQUIRE(made.action == decision::rescue);
-  CHECK(made.report.mended_by.grid.count() * made.report.mended_by.block.count() == 4096);
-  CHECK(decide({4, 1024}, false, splittable, {rescue_mode::never}).action == decision::fail);
+  CHECK(1024 % made.report.mended_by.block.count() == 0);
+  CHECK(decide({4, 1024}, true, splittable, {rescue_mode::never}).action == decision::fail);
   CHECK(decide({4, 64}, false, splittable, {rescue_mode::always}).action == decision::rescue);
 
   const auto waiting = with_proof(heavy_kernel(), split_verdict::never({split_obstacle::barrier}));
-  const decision failed = decide({4, 1024}, false, waiting, {});
+  const decision failed = decide({4, 1024}, true, waiting, {});
   CHECK((failed.action == decision::fail && failed.refusal == preload::CUDA_SUCCESS));
   CHECK(decide({4, 64}, false, waiting, {rescue_mode::always}).action == decision::pass);
+}
+
+TEST_CASE("a twin that turns out not to fit gives way to the next remedy") {
+  preload::kernel_facts known =
+      with_proof(heavy_kernel(), split_verdict::never({split_obstacle::block_dependence}));
+  known.twin_verdict = std::make_shared<const cli::twin_verdict>();
+  for (const auto kind : {cli::remedy::renumber, cli::remedy::bound}) {
+    const decision wanted = decide({4, 1024}, false, known, {});
+    REQUIRE((wanted.action == decision::compile_twin && wanted.report.mended_by.kind == kind));
+    known.twins.push_back({wanted.report.mended_by.twin, {}, 1024});
+    CHECK(decide({4, 1024}, false, known, {}).action == decision::rescue);
+    known.twins.back().max_threads = 0;
+  }
+  CHECK(decide({4, 1024}, true, known, {}).action == decision::fail);
 }
 
 TEST_CASE("a launch that only the board would reject gets the board's error") {

@@ -4,7 +4,7 @@
 //   load FILE, load-file FILE, load-library FILE, load-ptx FILE, load-unseen, unload, reset
 //   open LIBRARY, which an old runtime would load unseen, close, move FILE FILE
 //   capture, node-grid X, replay, timed LAUNCH
-//   kernel NAME, shared BYTES, ask dlsym, ask address
+//   kernel NAME, shared BYTES, opt-in BYTES, grid X Y, buffer BYTES, ask dlsym, ask address
 //   launch X Y, per-thread X Y, cooperative X Y, configured X Y, clustered X Y: 4 blocks of X by Y
 #include <dlfcn.h>
 #include <link.h>
@@ -104,18 +104,22 @@ class user {
   int launch(const std::string& how) {
     const auto x = static_cast<unsigned>(std::stoi(next()));
     const auto y = static_cast<unsigned>(std::stoi(next()));
+    void* argument = &module_;  // Each kernel takes one pointer.
+    const std::uintptr_t extra[] = {
+        preload::CU_LAUNCH_PARAM_BUFFER_POINTER, reinterpret_cast<std::uintptr_t>(argument),
+        preload::CU_LAUNCH_PARAM_BUFFER_SIZE, reinterpret_cast<std::uintptr_t>(&buffer_bytes_), 0};
     if (how == "configured" || how == "clustered") {
       const preload::launch_attribute cluster{
           preload::CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, 0, {how == "clustered" ? 2U : 1U, 1, 1}};
       const preload::launch_config config{{4, 1, 1}, {x, y, 1}, shared_bytes_,
                                           nullptr,   &cluster,  1};
-      return call(find("cuLaunchKernelEx"), &config, function_, handle(), handle());
+      return call(find("cuLaunchKernelEx"), &config, function_, &argument, handle());
     }
     void* const function =
         find(how == "cooperative" ? "cuLaunchCooperativeKernel" : "cuLaunchKernel",
              how == "per-thread" ? per_thread : 0);
-    return call(function, function_, 4U, 1U, 1U, x, y, 1U, shared_bytes_, handle(), handle(),
-                handle());
+    return call(function, function_, grid_.x, grid_.y, 1U, x, y, 1U, shared_bytes_, handle(),
+                buffer_bytes_ == 0 ? &argument : nullptr, buffer_bytes_ == 0 ? nullptr : +extra);
   }
 
   int time_launch() {
@@ -160,7 +164,16 @@ class user {
       return call(find(is_library_ ? "cuLibraryGetKernel" : "cuModuleGetFunction"), &function_,
                   module_, given);
     }
-    if (word == "shared") {
+    if (word == "opt-in") {
+      return call(find("cuFuncSetAttribute"), function_,
+                  int{preload::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES}, std::stoi(next()));
+    }
+    if (word == "grid") {
+      grid_.x = static_cast<unsigned>(std::stoi(next()));
+      grid_.y = static_cast<unsigned>(std::stoi(next()));
+    } else if (word == "buffer") {
+      buffer_bytes_ = std::stoul(next());
+    } else if (word == "shared") {
       shared_bytes_ = static_cast<unsigned>(std::stoi(next()));
     } else if (word == "ask") {
       ask_ = next();
@@ -178,6 +191,8 @@ class user {
   bool is_library_ = false;
   bool is_unseen_ = false;
   unsigned shared_bytes_ = 0;
+  launchfit::dims grid_{4};
+  std::size_t buffer_bytes_ = 0;
 };
 
 }  // namespace

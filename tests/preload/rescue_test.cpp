@@ -1,22 +1,6 @@
 // The preloaded library and the command together, on real code and a test-only driver.
 #include "tests/preload/rescues.hpp"
 
-namespace {
-
-outcome run_user(const std::string& steps, const std::string& options = "") {
-  return shell()("launchfit run " + options + " -- driver_user " + steps);
-}
-
-std::string loading(const std::string& file) { return "load \"$code/" + file + "\" "; }
-
-void check_not_split(const outcome& result, const std::string& why) {
-  CHECK(result.code == 0);
-  CHECK(result.out == "rejected\nerror 701\n");
-  CHECK_THAT(result.err, contains(why));
-}
-
-}  // namespace
-
 TEST_CASE("a launch that fails alone runs as the same threads, and is reported once") {
   if (lacks_nvdisasm()) return;
   CHECK(shell()(std::string("driver_user ") + one_launch).out == "rejected\nerror 701\n");
@@ -73,10 +57,9 @@ TEST_CASE("a launch that cannot be split is explained once, and fails as before"
   check_not_split(run_user(scale + "cooperative 1024 1"), "cooperative, or in clusters");
   check_not_split(run_user(scale + "clustered 1024 1"), "cooperative, or in clusters");
   check_not_split(run_user(scale + "shared 16 launch 1024 1"), "uses shared memory");
-  check_not_split(run_user(scale + "launch 1000 1"), "leaves each warp its threads");
   check_not_split(run_user(one_launch, "--rescue never"), "could be split");
-  CHECK_THAT(run_user(scale + "launch 32 1 shared 60000 launch 32 1").err,
-             contains("60000 bytes of shared memory"));
+  CHECK_THAT(run_user(scale + "launch 32 1 shared 70000 launch 32 1").err,
+             contains("70000 bytes of shared memory"));
 }
 
 TEST_CASE("a kernel never gets its namesake's verdict") {
@@ -93,11 +76,12 @@ TEST_CASE("a kernel never gets its namesake's verdict") {
   check_split(reused);
 
   // In this image the machine code can be split, and the PTX cannot.
-  const std::string mixed = "launchfit run -- driver_user " + loading("mixed.fatbin") + launch;
+  const std::string mixed =
+      "launchfit run --remedy split -- driver_user " + loading("mixed.fatbin") + launch;
   check_split(shell()(mixed));
   for (const char* variable : {"CUDA_FORCE_PTX_JIT=1 ", "CUDA_FORCE_JIT=1 "})
     check_not_split(shell()(variable + mixed), "depends on the block's size");
-  check_not_split(run_user("load-ptx \"$code/mixed.fatbin\"" + launch),
+  check_not_split(run_user("load-ptx \"$code/mixed.fatbin\"" + launch, "--remedy split"),
                   "depends on the block's size");
 }
 
@@ -106,7 +90,7 @@ TEST_CASE("a plugin that is rebuilt and loaded again has a verdict of its own") 
   const std::string use = " open ./plugin.so kernel scale launch 1024 1 close";
   const outcome result = shell()(
       "cp \"$code/kernels.so\" plugin.so; cp \"$code/namesake.so\" rebuilt.so\n"
-      "launchfit run -- driver_user" +
+      "launchfit run --remedy split -- driver_user" +
       use + " move rebuilt.so plugin.so" + use);
   CHECK_THAT(result.out,
              contains("scale: 4096 x 1 threads") && contains("\nrejected\nerror 701\n"));

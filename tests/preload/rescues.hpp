@@ -12,3 +12,15 @@ inline void check_split(const outcome& result,
   // A rejected launch would have ended a graph capture.
   CHECK_THAT(result.out, !contains("rejected"));
 }
+
+inline outcome run_user(const std::string& steps, const std::string& options = "") {
+  return shell()("launchfit run " + options + " -- driver_user " + steps);
+}
+
+inline std::string loading(const std::string& file) { return "load \"$code/" + file + "\" "; }
+
+inline void check_not_split(const outcome& result, const std::string& why) {
+  CHECK(result.code == 0);
+  CHECK(result.out == "rejected\nerror 701\n");
+  CHECK_THAT(result.err, contains(why));
+}

@@ -43,3 +43,16 @@ TEST_CASE("a real program's recording names the line of each launch") {
     CHECK_THAT(launch["fix"].get<std::string>(), contains("launchfit run"));
   }
 }
+
+TEST_CASE("each kind of failing launch is rescued, however it is made") {
+  const shell run(shell::driver::real);
+  const outcome alone = run("failing_launches");
+  if (lacks_gpu(alone)) return;
+  CHECK_THAT(alone.out, contains("\n0 are right"));
+  const outcome rescued = run("launchfit run -- failing_launches");
+  INFO(rescued.err);
+  CHECK(rescued.out == "60 are right, and 6 blocks were counted.\n");
+  for (const char* part :
+       {"same threads", "renumbered", "bounded", "opted in", "empty grid", " 1 failed"})
+    CHECK_THAT(rescued.err, contains(part));
+}

@@ -29,6 +29,23 @@ def run_model(name, output):
     torch.save([tensor for each in results for tensor in each.values()], output)
 
 
+def run_operators(output):
+    from torchvision import ops
+
+    torch.manual_seed(0)
+    image = torch.rand(2, 18, 40, 50).cuda()
+    corners = torch.rand(300, 2).cuda() * 20
+    boxes = torch.cat([corners, corners + 1 + torch.rand(300, 2).cuda() * 15], 1)
+    offsets, weights = torch.rand(2, 18, 38, 48).cuda(), torch.rand(4, 18, 3, 3).cuda()
+    pools = (ops.roi_align, ops.roi_pool, ops.ps_roi_align, ops.ps_roi_pool)
+    results = [pool(image, [boxes, boxes], 3) for pool in pools]
+    results += [
+        ops.nms(boxes, torch.rand(300).cuda(), 0.5),
+        ops.deform_conv2d(image, offsets, weights),
+    ]
+    torch.save(results, output)
+
+
 def run_cupy():
     import cupy
 
@@ -54,7 +71,7 @@ def under_launchfit(options, *arguments, starter=()):
     report = subprocess.run(command, stderr=subprocess.PIPE, text=True, check=False)
     assert report.returncode == 0, report.stderr
     print(report.stderr.splitlines()[-1])
-    counts = re.search(r"(\d+) launch(?:es)?, (\d+) split, 0 failed", report.stderr)
+    counts = re.search(r"(\d+) launch(?:es)?, (\d+) split, (?:\d+ \w+, )?0 failed", report.stderr)
     return report.stderr, *map(int, counts.groups())
 
 
@@ -75,6 +92,20 @@ def test_splitting_all_that_may_be_split_changes_no_bit(name, tmp_path):
         assert ours.cpu().numpy().tobytes() == theirs.cpu().numpy().tobytes()
     events = json.loads((tmp_path / "split.json").read_text())["traceEvents"]
     assert launches == sum(event.get("cat") == "kernel" for event in events)
+
+
+@pytest.mark.parametrize("remedy", ["split", "renumber", "bound"])
+def test_torchvisions_operators_give_the_same_bits_under_each_remedy(remedy, tmp_path):
+    pytest.importorskip("torchvision")
+    alone, forced = str(tmp_path / "alone"), str(tmp_path / "forced")
+    subprocess.run([sys.executable, __file__, "operators", alone], check=True)
+    # The wheel's only PTX is for a newer GPU, so twins need torchvision to be built from source.
+    report, *_ = under_launchfit(["--rescue", "always", "--remedy", remedy], "operators", forced)
+    if remedy != "split" and "a twin from" not in report:
+        pytest.skip("this torchvision has no PTX for this GPU")
+    assert "roi_align_forward" in report
+    for ours, theirs in zip(torch.load(forced), torch.load(alone), strict=True):
+        assert torch.equal(ours, theirs)
 
 
 def test_a_model_runs_within_a_boards_limits(tmp_path):

@@ -30,5 +30,10 @@ inline std::string why_not_sass(int sm, const std::string& lines) {
   std::istringstream text(".section .text.k\nk:\n" + lines);
   for (std::string line; std::getline(text, line);) listing.add_line(line);
   return cli::wording::of(
-      cli::splitting::judge(cli::splitting::read_sass_kernel(listing, {sm, {8}}, "k")).why_not[0]);
+      cli::splitting::judge(
+          cli::splitting::read_sass_kernel(
+              listing,
+              {sm, {{8, cli::splitting::assertion_failure}, {24, cli::splitting::formatted_print}}},
+              "k"))
+          .why_not[0]);
 }

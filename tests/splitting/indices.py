@@ -124,9 +124,10 @@ def disturbed(term, random):
     return cast(random.choice(changes), term.bits)
 
 
-def depends_on_shape(term, axis, random):
+def depends_on_shape(term, axis, random, keeps_warps=True):
     """True only if it finds a thread whose value differs. Many lie where arithmetic wraps."""
     unit, max_threads = {"x": (32, 1024), "y": (1, 1024), "z": (1, 64)}[axis]
+    unit = unit if keeps_warps else 1
     max_blocks = 2**31 - 1 if axis == "x" else 65535
     for _ in range(400):
         small = unit * random.randint(1, max_threads // unit // 2)

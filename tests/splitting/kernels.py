@@ -73,6 +73,8 @@ class Kernel:
     source: str
     twisted_axis: str  # Empty if none was found to matter.
     is_ordinary: bool  # Written as people do, so that the analysis should allow it.
+    sees_warp: bool = False  # It differs where blocks are not made of the same warps.
+    needs_flat_launch: bool = False
 
 
 def twist(random, axis, effect):
@@ -100,6 +102,7 @@ def generate(seed):
     twisted_axis = "x" if sort == "cooperation" else ""
     statements = [random.choice(COOPERATION)] if sort == "cooperation" else []
     helper = ""
+    sees_warp = False
     for index, (statement, effect) in enumerate(uses):
         axis = random.choice("xxxyz")
         term = sound_term(random)
@@ -107,6 +110,9 @@ def generate(seed):
             term, twisted_axis = twist(random, axis, effect), axis
         elif index == odd_one and sort == "near miss":
             term = near_miss(random, axis, effect)
+        sees_warp |= "shfl" in statement
+        if sort == "near miss" and axis == "x":
+            sees_warp |= depends_on_shape(effect(term), axis, Random(seed), keeps_warps=False)
         text = f"({term.text(axis)})"
         if "HELPER" in statement:
             helper = f"__device__ __noinline__ u64 helper_{seed}(u32 p) {{ return {text}; }}\n"
@@ -125,4 +131,4 @@ u64 v = p;
 *slot = v;
 }}
 """
-    return Kernel(name, source, twisted_axis, sort == "ordinary")
+    return Kernel(name, source, twisted_axis, sort == "ordinary", sees_warp)

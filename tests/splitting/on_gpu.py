@@ -5,6 +5,7 @@ Runs each generated kernel whole and split. Where the analysis allows it, the bi
 
 import ctypes
 import json
+import math
 import sys
 from pathlib import Path
 from random import Random
@@ -12,6 +13,7 @@ from random import Random
 THREADS = (768, 12, 4)
 WHOLE = (128, 4, 2)
 SMALLER = {"x": (64, 32), "y": (2, 1), "z": (1,)}
+ODD_BLOCKS = ((48, 1, 1), (24, 3, 2), (6, 12, 4))  # Their warps have other threads.
 OUTPUT_BYTES = THREADS[0] * THREADS[1] * THREADS[2] * 4 * 8
 PARAMETER = 2051
 
@@ -47,7 +49,7 @@ class Bench:
         call("cuMemcpyDtoH_v2", result, self.output, ctypes.c_size_t(OUTPUT_BYTES))
         return result.raw
 
-    def differs(self, function, axes):
+    def differs(self, function, axes, ignores_warps=False):
         """Whether any split along those axes, one at a time or all at once, gives other bits."""
         max_threads = ctypes.c_int()
         call("cuFuncGetAttribute", ctypes.byref(max_threads), 0, function)
@@ -55,6 +57,10 @@ class Bench:
         sizes = dict(zip("xyz", whole, strict=True))
         blocks = [sizes | {axis: size} for axis in axes for size in SMALLER[axis]]
         blocks.append(sizes | {axis: SMALLER[axis][-1] for axis in axes})
+        for odd in ODD_BLOCKS if ignores_warps else ():
+            odd_sizes = dict(zip("xyz", odd, strict=True))
+            block = sizes | {axis: odd_sizes[axis] for axis in axes}
+            blocks += [block] * (math.prod(block.values()) <= max_threads.value)
         expected = self.run(function, whole)
         return any(self.run(function, tuple(block.values())) != expected for block in blocks)
 
@@ -69,7 +75,7 @@ def main(folder):
             axes = [axis for axis, allows in verdict["splittable"].items() if allows]
             kernels += 1
             allowed += bool(axes)
-            if axes and bench.differs(function, axes):
+            if axes and bench.differs(function, axes, verdict["ignores_warps"]):
                 wrong += 1
                 print(f"{name} gives other bits when split along {axes}.")
             if verdict["twisted_axis"]:

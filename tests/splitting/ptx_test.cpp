@@ -69,7 +69,7 @@ TEST_CASE("what the analysis cannot follow in PTX is a no, with its reason") {
   CHECK(why_not_ptx("mov.u32 %r1, %smid;") == "reads %smid");
   CHECK_THAT(why_not_ptx("future.b32 %r1, t;"), contains("does not know (future.b32)"));
   CHECK(why_not_ptx("call %rd0, (), prototype;") == "makes an indirect call or jump");
-  CHECK(why_not_ptx("call vprintf;") == "calls vprintf, whose code is not with it");
+  CHECK(why_not_ptx("call malloc;") == "calls malloc, whose code is not with it");
   CHECK(why_not_ptx("@%p0 call __assertfail;").empty());
   CHECK_THAT(why_not_ptx("call f;", ".func f() { call f; ret; }"), contains("is recursive"));
   CHECK(why_not_ptx("{") == "has PTX that cannot be read");

@@ -85,12 +85,17 @@ TEST_CASE("shared memory is harmless only behind a test that no pointer can pass
         "uses shared memory");
 }
 
-TEST_CASE("a call through a register is allowed only to a failed assertion") {
+TEST_CASE("a call through a register is allowed only to a failed assertion, or to printf") {
   const auto calling = [](const char* slot) {
     return on_hopper("MOV R4, " + std::string(slot) +
                      " ;\nLDC.64 R4, c[0x4][R4] ;\nCALL.ABS.NOINC R4 ;");
   };
   CHECK(calling("0x8").empty());
+  // Unlike the assertion, printf returns. Its first argument is the format.
+  CHECK(on_hopper("LDC.64 R8, c[0x4][0x18] ;\nCALL.ABS.NOINC R8 ;").empty());
+  CHECK_FALSE(
+      on_hopper("LDC.64 R8, c[0x4][0x18] ;\nCALL.ABS.NOINC R8 ;\nSTG.E [R8], R2 ;").empty());
+  CHECK_FALSE(on_hopper("MOV R4, R2 ;\nLDC.64 R8, c[0x4][0x18] ;\nCALL.ABS.NOINC R8 ;").empty());
   CHECK(calling("0x10") == "makes an indirect call or jump");
 }
 
@@ -109,6 +114,22 @@ TEST_CASE("every output of an instruction counts, and a form that is not listed 
     CHECK_FALSE(on_hopper("VIMNMX.U16x2 R4, P0, P1, R2, R5, PT ;\n@" + output + " EXIT ;").empty());
   for (const char* line : {"IADD3.FUTURE R4, R0, R0, RZ ;", "POPC R4, P0, R0 ;", "MOV R4 ;"})
     CHECK_THAT(on_hopper(line), contains("does not know"));
+}
+
+TEST_CASE("Blackwell's operands of 64 and 256 bits count in full") {
+  const auto on_blackwell = [](const std::string& lines) {
+    return why_not_sass(120, "S2R R5, SR_TID.X ;\n" + lines + "\nEXIT ;");
+  };
+  for (const std::string use :
+       {"SEL.64 R6, R#, RZ, P1 ;\nSTG.E [R8], R7 ;", "IADD.64 R6, R#, 0x1 ;\nSTG.E [R8], R7 ;",
+        "ISETP.GE.U64.AND P0, PT, R#, RZ, PT ;\n@P1 EXIT P0 ;",
+        "STG.E.ENL2.256 desc[UR4][R8.64], R12, R# ;"}) {
+    const auto from = [&](const char* first) {
+      return std::string(use).replace(use.find('#'), 1, first);
+    };
+    CHECK(on_blackwell(from("16")).empty());
+    CHECK(on_blackwell(from("4")) == "reads threadIdx.x on its own");
+  }
 }
 
 TEST_CASE("only the bits that are used count") {

@@ -15,6 +15,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import features
 import intrinsics
 import polling
 from kernels import PRELUDE, generate
@@ -67,14 +68,20 @@ def count_verdicts(kernels, file, form, is_optimised, launchfit):
     for kernel in kernels:
         verdict = verdicts[kernel.name]
         verdict["twisted_axis"] = kernel.twisted_axis
-        if kernel.twisted_axis:
+        allows = verdict["splittable"] | {"x": verdict["splittable_if_flat"]}
+        if kernel.twisted_axis or kernel.sees_warp:
             counts[form, "twisted"] += 1
-            if verdict["splittable"][kernel.twisted_axis]:
+            if allows[kernel.twisted_axis or "x"] and (
+                kernel.twisted_axis or verdict["ignores_warps"]
+            ):
                 counts[form, "wrongly passed"] += 1
-                print(f"Passed on {kernel.twisted_axis}: {kernel.name} in {file}", flush=True)
-        elif kernel.is_ordinary and is_optimised:
+                print(f"Wrongly passed: {kernel.name} in {file}", flush=True)
+        if kernel.is_ordinary and is_optimised:
             counts[form, "ordinary"] += 1
-            counts[form, "allowed"] += all(verdict["splittable"].values())
+            is_flat = kernel.needs_flat_launch
+            counts[form, "allowed"] += (
+                allows["x"] if is_flat else all(verdict["splittable"].values())
+            )
     return counts, verdicts
 
 
@@ -130,7 +137,7 @@ def main():
         folder.mkdir(parents=True, exist_ok=True)
         checks = [
             pool.submit(check_listed, folder, family, sm, arguments)
-            for family in (intrinsics, polling)
+            for family in (intrinsics, polling, features)
             for sm in arguments.sm
         ] + [
             pool.submit(check_generated, folder, first, arguments)
