@@ -53,13 +53,20 @@ std::optional<std::string> compile(const std::string& ptxas, const scratch_folde
 }  // namespace
 
 std::vector<code_module> ptx_modules_in(std::string_view text) {
+  // A module's .version comes just before its .target.
+  const auto start_of = [&](std::size_t target) {
+    if (target == none) return none;
+    const std::size_t own = text.rfind(".target", target - 1);
+    const std::size_t version = text.rfind(".version", own);
+    return version != none && text.find(".target", version) == own ? version : own;
+  };
   std::vector<code_module> modules;
   for (std::size_t at = find_directive(text, ".target", 0), next = 0; at != none; at = next) {
     const std::string name = word_at(text, at);
     const std::optional<architecture> target = architecture::parse(name);
     if (!target) throw std::runtime_error("it holds PTX for an unknown target, " + name);
     next = find_directive(text, ".target", at);
-    modules.push_back({{{piece_kind::ptx, *target, text.substr(0, next).substr(at)}}});
+    modules.push_back({{{piece_kind::ptx, *target, text.substr(0, start_of(next)).substr(start_of(at))}}});
   }
   if (modules.empty()) throw std::runtime_error("it is not PTX: it has no .target");
   return modules;

@@ -22,11 +22,11 @@ bool is_within_limits(const cli::launch_shape& asked, const kernel_figures& figu
 
 /// Puts the board's limits and figures in place of this GPU's. Returns false if it takes the
 /// kernel's proof to know them.
-bool hold_to_board(const lf::device_limits& board, const kernel_facts& known,
+bool hold_to_board(const lf::device_limits& board, const protocol::board_figures& figures, const kernel_facts& known,
                    launch_report& launch) {
   launch.gpu = board;
-  if (known.on_board->is_known) launch.kernel = known.on_board->resources;
-  if (known.on_board->is_known || as_asked(launch).fits()) return true;
+  if (figures.is_known) launch.kernel = figures.resources;
+  if (figures.is_known || as_asked(launch).fits()) return true;
   if (!known.proof) return false;
   if (const int bounds = known.proof->launch_bounds)
     launch.kernel.registers = cli::registers_under_bounds(board, launch.kernel.registers, bounds);
@@ -75,8 +75,9 @@ decision decide(const cli::launch_shape& asked, bool was_rejected, const kernel_
                 const run_settings& settings) {
   launch_report launch{asked, known.gpu, known.figures.resources, known.figures.max_dynamic_shared};
   if (settings.board != nullptr && !known.on_board) return {decision::ask_for_board_figures};
-  const bool is_emulated = settings.board != nullptr && !known.on_board->is_exempt;
-  if (is_emulated && !hold_to_board(*settings.board, known, launch))
+  const protocol::board_figures figures = known.on_board.value_or(protocol::board_figures());
+  const bool is_emulated = settings.board != nullptr && !figures.is_exempt;
+  if (is_emulated && !hold_to_board(*settings.board, figures, known, launch))
     return {decision::ask_for_proof};
 
   const bool fits_here = is_within_limits(asked, known.figures);

@@ -30,7 +30,7 @@ int largest_block(const lf::device_limits& gpu, const lf::kernel_resources& kern
 }
 
 int registers_under_bounds(const lf::device_limits& gpu, int registers, int threads) {
-  return std::min(registers, lf::detail::max_registers_for(gpu, threads));
+  return std::min(registers, lf::detail::max_registers_for(gpu, std::max(threads, 1)));
 }
 
 }  // namespace cli

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <launchfit/runtime/launch.hpp>
+#include <launchfit/runtime/plan.hpp>
 #include <launchfit/verify/advice.hpp>
 
 LAUNCHFIT_BEGIN_NAMESPACE
