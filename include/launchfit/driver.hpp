@@ -6,9 +6,8 @@
 // reads the kernel's attributes and name again, and these are part of the cache's key.
 #pragma once
 
-#include <cuda.h>
-
 #include <launchfit/launchfit.hpp>
+#include <launchfit/runtime/driver_header.hpp>
 #include <launchfit/runtime/kernel_cache.hpp>
 
 #if LAUNCHFIT_HAS_ENTRY_POINTS

@@ -1,9 +1,8 @@
 // sm_90's tensor memory accelerator (TMA), the barriers that count its bytes, and clusters.
 #pragma once
 
-#include <cuda.h>
-
 #include <cstdint>
+#include <launchfit/runtime/driver_header.hpp>
 
 #include "kernels/gemm/ptx.hpp"
 

@@ -101,6 +101,8 @@ int execute(const command_options& options, std::ostream& out) {
 
   if (options.json) {
     found.print_json(out);
+  } else if (options.sarif) {
+    found.print_sarif(out);
   } else if (has_sources) {
     found.print_sites(out);
   } else {

@@ -23,6 +23,7 @@ struct command_options {
   std::string toolkit;
   bool split = false;
   bool json = false;
+  bool sarif = false;
 };
 
 /// Returns the exit status, and throws on bad input.

@@ -31,6 +31,9 @@ inline const outcome_words& words_for(outcome result) {
 
 json finding_to_json(const finding& item);
 
+/// A sentence with the kernel, its verdict and the cause.
+std::string headline_of(const finding& item, const std::string& device);
+
 struct report {
   std::vector<device_findings> devices;
   std::vector<std::string> notes;
@@ -41,6 +44,7 @@ struct report {
   void print(std::ostream& out) const;
   void print_sites(std::ostream& out) const;
   void print_json(std::ostream& out) const;
+  void print_sarif(std::ostream& out) const;
 
  private:
   void print_notes(std::ostream& out) const;

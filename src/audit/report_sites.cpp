@@ -65,9 +65,7 @@ void print_finding(const finding& item, std::int64_t others, const finding* next
   say(is_settled                          ? "note"
       : item.fit.result == outcome::fails ? "error"
                                           : "warning",
-      text({item.symbol.empty() ? item.name : launchfit::detail::short_kernel_name(item.symbol),
-            " ", verdict_on(item, device), item.is_in_baseline ? " (known)" : "",
-            words.why.empty() ? "." : ": " + words.why}));
+      headline_of(item, device));
   if (others > 0)
     say("note",
         "It stands for " + counted(others, "other instantiation") + " too. --json lists them.");
@@ -104,6 +102,13 @@ std::string summary_of_sites(const device_findings& gpu) {
 }
 
 }  // namespace
+
+std::string headline_of(const finding& item, const std::string& device) {
+  const std::string why = wording::of(item).why;
+  return text({item.symbol.empty() ? item.name : launchfit::detail::short_kernel_name(item.symbol),
+               " ", verdict_on(item, device), item.is_in_baseline ? " (known)" : "",
+               why.empty() ? "." : ": " + why});
+}
 
 void report::print_sites(std::ostream& out) const {
   for (const device_findings& gpu : devices) {

@@ -108,6 +108,15 @@ CLI::Option* add_compile_commands(CLI::App& command, sites::source_options& sour
       ->type_name("FILE");
 }
 
+CLI::Option* add_launchers(CLI::App& command, sites::source_options& sources) {
+  return command
+      .add_option("--launcher", sources.launchers,
+                  "A function or macro of the project that launches, as NAME or as "
+                  "'NAME(stream, kernel, grid, block, shared)'; may be repeated")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
+}
+
 void add_toolkit(CLI::App& command, std::string& path) {
   command
       .add_option("--toolkit,--cuobjdump", path,
@@ -147,6 +156,7 @@ CLI::App* add_audit(CLI::App& app, audit::command_options& options) {
           ->allow_extra_args(false)
           ->excludes(trace);
   add_compile_commands(*audit, options.sources)->needs(source);
+  add_launchers(*audit, options.sources)->needs(source);
 
   const auto set_block = [&](const std::string& block) {
     options.is_block_given = true;
@@ -182,7 +192,10 @@ CLI::App* add_audit(CLI::App& app, audit::command_options& options) {
   audit->add_flag(
       "--split", options.split,
       "Say of every kernel whether it can run in smaller blocks, and not only of those that fail");
-  audit->add_flag("--json", options.json, "Write the findings as JSON");
+  CLI::Option* const as_json =
+      audit->add_flag("--json", options.json, "Write the findings as JSON");
+  audit->add_flag("--sarif", options.sarif, "Write them as SARIF 2.1.0, for a pull request")
+      ->excludes(as_json);
   audit->footer(
       "Exit status: 0 if all fits, 1 if something does not, 2 for bad input or if something could "
       "not be judged.\n\n"
@@ -197,7 +210,7 @@ CLI::App* add_audit(CLI::App& app, audit::command_options& options) {
 
 CLI::App* add_migrate(CLI::App& app, migrate::command_options& options) {
   CLI::App* const migrate =
-      app.add_subcommand("migrate", "Rewrite <<<>>> launches as calls of launchfit");
+      app.add_subcommand("migrate", "Write the patch that makes failing launches fit");
   migrate->add_option("paths", options.sources.paths, "Source files, or folders of them")
       ->type_name("PATH")
       ->required();
@@ -209,12 +222,21 @@ CLI::App* add_migrate(CLI::App& app, migrate::command_options& options) {
       ->required();
   migrate
       ->add_option("--device", options.devices,
-                   std::string("Rewrite only what fails on one of these. ") + device_help)
+                   std::string("Mend only what fails on one of these. ") + device_help)
       ->type_name("NAME")
       ->delimiter(',')
       ->allow_extra_args(false);
   add_compile_commands(*migrate, options.sources);
+  add_launchers(*migrate, options.sources);
   add_toolkit(*migrate, options.toolkit);
+  CLI::Option* const bounds_only =
+      migrate->add_flag("--bounds-only", options.style.bounds_only,
+                        "Write a patch that needs nothing of launchfit. Without --device, it is "
+                        "for the binary's GPUs");
+  migrate->add_flag("--throw", options.style.throws, "Let a rewritten launch throw when it fails")
+      ->excludes(bounds_only);
+  migrate->add_flag("--cuda-only", options.style.is_cuda_only,
+                    "Only nvcc builds these sources, whatever they say of HIP or MUSA");
   migrate->add_flag("--write", options.write, "Change the files, in place of printing a diff");
   migrate->add_flag("--json", options.json, "Write the report as JSON, in place of the diff");
   migrate->footer(
@@ -222,7 +244,8 @@ CLI::App* add_migrate(CLI::App& app, migrate::command_options& options) {
       "Exit status: 0 if every site could be rewritten, 1 if some were left or still fail, 2 for "
       "bad input.\n\n"
       "Examples:\n"
-      "  launchfit migrate src --binary build/libops.so > launchfit.diff\n"
+      "  launchfit migrate src --binary build/libops.so --device jetson-tx2 --bounds-only > "
+      "fix.diff\n"
       "  launchfit migrate src --binary build/libops.so --device jetson-tx2 --write -- -Iinclude");
   return migrate;
 }

@@ -17,6 +17,8 @@ struct site_facts {
   int line = 0;
   int column = 0;
   block_source block = block_source::run_time;
+  std::optional<std::int64_t> max_threads;  ///< In any run of any build, if that is known.
+  bool lacks_opt_in = false;
 };
 
 /// Who could change the kernel, which decides what advice is of use.

@@ -79,8 +79,32 @@ void check_grid(const sites::shape& grid, finding& item) {
 
 void check_opt_in(const lf::device_limits& gpu, finding& item) {
   const std::int64_t bytes = item.launch.shared_bytes + item.resources.static_shared;
-  if (!item.fit.fails() && item.launch.shared_bytes > 0 && bytes > gpu.shared_bytes_per_block)
+  if (!item.in_source || item.launch.shared_bytes == 0 || bytes <= gpu.shared_bytes_per_block)
+    return;
+  item.in_source->lacks_opt_in = true;
+  if (!item.fit.fails())
     item.overrule(outcome::fails, {cause::missing_opt_in, {}, bytes, gpu.shared_bytes_per_block});
+}
+
+/// Of two uses of one site.
+site_facts together(site_facts one, const site_facts& other) {
+  one.max_threads = one.max_threads && other.max_threads
+                        ? std::max(one.max_threads, other.max_threads)
+                        : std::nullopt;
+  one.lacks_opt_in = one.lacks_opt_in || other.lacks_opt_in;
+  return one;
+}
+
+/// Launch bounds that take away registers are paid for in memory.
+void note_spills(const lf::device_limits& gpu, finding& item) {
+  if (item.fit.result != outcome::fits || item.fit.why || !item.build || !item.build->launch_bounds)
+    return;
+  const int bytes = item.build->spill_bytes.value_or(item.build->stack_bytes.value_or(0));
+  const int room =
+      registers_under_bounds(gpu, lf::detail::max_registers_per_thread, *item.build->launch_bounds);
+  if (bytes > 0 && item.resources.registers >= room)
+    item.fit.why = {
+        item.build->spill_bytes ? cause::spills : cause::spills_in_stack, {}, bytes, room};
 }
 
 /// The axes on which the block may be larger than 1, among those that the site lets be cut.
@@ -96,18 +120,26 @@ lf::axes axes_to_cut(const sites::written_work& work, const sites::shape& block)
 }  // namespace
 
 finding site_judge::of_instantiation(const std::string& symbol, const sites::written_work& work,
-                                     sites::evaluator& values, const lf::device_limits& gpu) {
+                                     sites::evaluator& values, const sites::stated_limits& stated,
+                                     const lf::device_limits& gpu) {
   const site_trial kernel(gpu, *code_, symbol, work);
   const std::size_t block = first(role::block, work.roles());
   tally cases;
   std::vector<finding> by_case;
   bool is_run_time = false;
+  std::int64_t max_threads = 0;
+  const std::optional<lf::extents> largest_block = stated.block ? stated.block : block_;
+  const std::optional<std::int64_t> most_shared =
+      stated.shared_bytes ? stated.shared_bytes : shared_bytes_;
   for (const std::vector<sites::shape>& sizes : values.cases_of(work.sizes())) {
     size_range bounds = size_range_of(sizes, work.roles());
     is_run_time = is_run_time || bounds.is_block_open;
-    if (block_ && std::exchange(bounds.is_block_open, false)) bounds.most[block] = *block_;
-    if (shared_bytes_ && std::exchange(bounds.is_shared_open, false))
-      bounds.most[first(role::shared, work.roles())] = *shared_bytes_;
+    if (largest_block && std::exchange(bounds.is_block_open, false))
+      bounds.most[block] = *largest_block;
+    if (block < sizes.size())
+      max_threads = std::max(max_threads, launch_shape{1, bounds.most[block]}.threads());
+    if (most_shared && std::exchange(bounds.is_shared_open, false))
+      bounds.most[first(role::shared, work.roles())] = *most_shared;
     by_case.push_back(kernel.at_worst(bounds));
     cases.some_fit = cases.some_fit || !kernel.at(bounds.least).fit.fails();
     cases.varies =
@@ -118,14 +150,25 @@ finding site_judge::of_instantiation(const std::string& symbol, const sites::wri
   }
   cases.worst = worst_of(by_case);
   finding item = concluded(cases, values.noticed());
-  if (!work.opts_in() && !has_opt_in_) check_opt_in(gpu, item);
+  note_spills(gpu, item);
   if (work.grid().syntax != nullptr) check_grid(values.value_of(work.grid()), item);
-  item.in_source.emplace().block = block == work.roles().size() ? block_source::launchfit
-                                   : is_run_time                ? block_source::run_time
-                                   : cases.varies               ? block_source::bounded
-                                                                : block_source::constant;
+  item.in_source.emplace();
+  if (max_threads > 0 && !cases.open.is_block_open && !values.noticed().may_differ_by_build)
+    item.in_source->max_threads = max_threads;
+  item.in_source->block = block == work.roles().size() ? block_source::launchfit
+                          : is_run_time                ? block_source::run_time
+                          : cases.varies               ? block_source::bounded
+                                                       : block_source::constant;
   if (work.is_split()) item.split_along = axes_to_cut(work, values.value_of(work.sizes()[0]));
   return item;
+}
+
+/// An opt-in for a pointer, or for a wrapper's parameter, may be for any kernel.
+bool site_judge::is_opted_in(std::string_view kernel) const {
+  const std::set<std::string>& names = sources_->opted_in();
+  return std::any_of(names.begin(), names.end(), [&](const std::string& name) {
+    return name == kernel || !kernels_.is_kernel(name);
+  });
 }
 
 std::vector<finding> site_judge::of_launch(const sites::site& at, const sites::placement& where,
@@ -150,7 +193,10 @@ std::vector<finding> site_judge::of_launch(const sites::site& at, const sites::p
       found.push_back(unknown_site(finding_named(each->symbol).name, doubt));
       found.back().symbol = symbol_of(each->symbol);
     } else {
-      found.push_back(of_instantiation(each->symbol, launch.work, values, gpu));
+      found.push_back(of_instantiation(each->symbol, launch.work, values,
+                                       sites::limits_stated_for(where.call), gpu));
+      if (!launch.work.opts_in() && !is_opted_in(kernel.named.name.last))
+        check_opt_in(gpu, found.back());
       found.back().carries_over = kernel.proof.carries_over;
     }
   }
@@ -178,7 +224,11 @@ std::vector<finding> site_judge::judge(const sites::site& at, const lf::device_l
       std::set<std::string> keys(kept.code_symbols.begin(), kept.code_symbols.end());
       keys.insert(item.code_symbols.begin(), item.code_symbols.end());
       const lf::axes along = kept.split_along | item.split_along;
+      const site_facts facts =
+          together(kept.in_source.value_or(site_facts()), item.in_source.value_or(site_facts()));
       kept = worst_of({kept, item});
+      kept.in_source = site_facts{
+          "", 0, 0, kept.in_source.value_or(facts).block, facts.max_threads, facts.lacks_opt_in};
       kept.code_symbols.assign(keys.begin(), keys.end());
       kept.split_along = along;
     }
@@ -187,8 +237,9 @@ std::vector<finding> site_judge::judge(const sites::site& at, const lf::device_l
   std::vector<finding> found;
   for (auto& each : by_name) {
     finding& item = each.second;
-    item.in_source = site_facts{place.path, place.line, place.column,
-                                item.in_source.value_or(site_facts()).block};
+    site_facts facts = item.in_source.value_or(site_facts());
+    std::tie(facts.file, facts.line, facts.column) = std::tie(place.path, place.line, place.column);
+    item.in_source = facts;
     found.push_back(std::move(item));
   }
   return found;

@@ -4,18 +4,20 @@
 #include "src/fit/finding.hpp"
 #include "src/fit/site_kernels.hpp"
 #include "src/sites/launch_work.hpp"
+#include "src/sites/stated_limits.hpp"
 
 namespace cli {
 
 class site_judge {
  public:
-  /// `block` and `shared_bytes` stand in for what is known only at run time.
+  /// `block` and `shared_bytes` stand in for what is known only at run time, and stated in no
+  /// comment.
   site_judge(const inventory& code, const sites::source_tree& sources,
              std::optional<launchfit::extents> block = {},
              std::optional<std::int64_t> shared_bytes = {})
       : code_(&code),
         kernels_(code, sources),
-        has_opt_in_(sources.has_opt_in()),
+        sources_(&sources),
         block_(block),
         shared_bytes_(shared_bytes) {}
 
@@ -32,11 +34,13 @@ class site_judge {
                                  const sites::written_launch& launch,
                                  const launchfit::device_limits& gpu);
   finding of_instantiation(const std::string& symbol, const sites::written_work& work,
-                           sites::evaluator& values, const launchfit::device_limits& gpu);
+                           sites::evaluator& values, const sites::stated_limits& stated,
+                           const launchfit::device_limits& gpu);
+  bool is_opted_in(std::string_view kernel) const;
 
   const inventory* code_;
   site_kernels kernels_;
-  bool has_opt_in_;
+  const sites::source_tree* sources_;
   std::optional<launchfit::extents> block_;
   std::optional<std::int64_t> shared_bytes_;
   std::set<std::string> launched_;

@@ -27,6 +27,8 @@ class site_kernels {
   cause staleness_of(const launched_kernel& kernel, const sites::instantiation& built,
                      const sites::placement& where);
 
+  bool is_kernel(const std::string& name) const { return index_.has(name); }
+
  private:
   sites::kernel_index index_;
   sites::staleness staleness_;

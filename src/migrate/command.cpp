@@ -17,20 +17,49 @@ struct changed_file {
   std::vector<edit> edits;
 };
 
-std::vector<changed_file> changes_for(const sites::source_tree& sources,
-                                      const std::vector<decision>& decisions) {
-  std::vector<changed_file> changes;
-  for (const sites::source_file* file : sources.launching_files()) {
-    std::optional<file_rewrite> rewrite;
-    for (const decision& each : decisions) {
-      if (each.at->file != file || (each.taken != action::split && each.taken != action::exact))
-        continue;
-      if (!rewrite) rewrite.emplace(*each.at);
-      rewrite->add(*each.at, each.launch);
-    }
-    if (rewrite) changes.push_back({file, rewrite->edits()});
+/// In the order of their paths.
+std::vector<changed_file> changes_for(const migration& decided) {
+  std::map<std::string, changed_file> by_path;
+  const auto add = [&](const sites::source_file* file, const std::vector<edit>& edits) {
+    std::vector<edit>& all =
+        by_path.try_emplace(file->path(), changed_file{file}).first->second.edits;
+    all.insert(all.end(), edits.begin(), edits.end());
+  };
+  std::map<const sites::source_file*, file_rewrite> rewrites;
+  for (const decision& each : decided.decisions) {
+    if (each.taken == action::split || each.taken == action::exact)
+      rewrites.try_emplace(each.at->file, *each.at).first->second.add(*each.at, each.launch);
+    if (!each.opt_in.empty()) add(each.at->file, each.opt_in);
   }
+  for (const auto& [file, rewrite] : rewrites) add(file, rewrite.edits());
+  // Overloads that cannot be told apart share declarations, which get the larger bounds.
+  std::map<std::pair<const sites::source_file*, std::size_t>, std::pair<std::int64_t, edit>> bounds;
+  for (const bounded_kernel& kernel : decided.bounded) {
+    for (const auto& [file, change] : kernel.edits) {
+      auto& kept = bounds[{file, change.from}];
+      if (kept.first < kernel.threads) kept = {kernel.threads, change};
+    }
+  }
+  for (const auto& [place, kept] : bounds) {
+    const edit& change = kept.second;
+    if (place.first->text().compare(change.from, change.to - change.from, change.with) != 0)
+      add(place.first, {change});
+  }
+  std::vector<changed_file> changes;
+  changes.reserve(by_path.size());
+  for (const auto& each : by_path) changes.push_back(each.second);
   return changes;
+}
+
+/// The smallest GPU of each architecture that it has machine code for.
+std::vector<named_device> devices_built_for(const inventory& code) {
+  std::set<std::string> names;
+  for (const audited_file& file : code.files) {
+    for (const architecture each : file.machine_code) names.insert("sm_" + std::to_string(each.sm));
+  }
+  if (names.empty())
+    throw std::runtime_error("The binary has no machine code, so --bounds-only needs a --device.");
+  return choose_devices({names.begin(), names.end()});
 }
 
 /// The folder that the diff's paths start from. Within a repository `git apply` counts from its
@@ -83,7 +112,7 @@ void write_all(const std::vector<changed_file>& changes) {
 
 int execute(const command_options& options, std::ostream& out, std::ostream& err) {
   sites::require_parser();
-  const std::vector<named_device> devices = choose_devices(options.devices);
+  std::vector<named_device> devices = choose_devices(options.devices);
   inventory code =
       read_inputs(options.binaries, {toolkit(options.toolkit), architectures_of(devices)});
   require_kernels(code);
@@ -95,15 +124,17 @@ int execute(const command_options& options, std::ostream& out, std::ostream& err
                              ". Name the other binaries one by one.");
   }
 
+  if (devices.empty() && options.style.bounds_only) devices = devices_built_for(code);
+
   const sites::source_tree sources(options.sources, options.binaries);
   const sites::site_list found(sources);
   sites::require_launches(found, sources, options.sources);
-  report summary{decide(sources, found, code, devices, toolkit(options.toolkit)),
+  report summary{decide(found, {sources, code, devices, toolkit(options.toolkit), options.style}),
                  {},
                  sources.unread(),
                  sources.notes(),
                  options.write};
-  const std::vector<changed_file> changes = changes_for(sources, summary.decisions);
+  const std::vector<changed_file> changes = changes_for(summary);
   for (const changed_file& each : changes) summary.changed_files.push_back(each.file->path());
   if (!options.write && !options.json && !changes.empty()) print_diff(changes, summary, out);
   if (options.write) write_all(changes);

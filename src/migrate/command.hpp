@@ -3,6 +3,7 @@
 
 #include <iosfwd>
 
+#include "src/migrate/patch_style.hpp"
 #include "src/sites/source_options.hpp"
 
 namespace cli::migrate {
@@ -12,6 +13,7 @@ struct command_options {
   std::vector<std::string> binaries;
   std::vector<std::string> devices;
   std::string toolkit;
+  patch_style style;
   bool write = false;
   bool json = false;
 };

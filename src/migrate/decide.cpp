@@ -1,227 +1,203 @@
 #include "src/migrate/decide.hpp"
 
-#include "src/fit/builds.hpp"
-#include "src/fit/site_judge.hpp"
-#include "src/fit/splitting.hpp"
-#include "src/migrate/surroundings.hpp"
-#include "src/splitting/split_judge.hpp"
+#include <functional>
+
+#include "src/migrate/as_call.hpp"
+#include "src/migrate/opt_in.hpp"
+#include "src/migrate/other_compilers.hpp"
 #include "src/wording/causes.hpp"
+#include "src/wording/remedies.hpp"
 
 namespace cli::migrate {
-
-namespace lf = launchfit;
-
 namespace {
 
-/// A site between the reading of its source and the analysis of its kernels.
-struct candidate {
-  decision made;
-  std::set<std::string> symbols;
-  std::array<bool, 3> may_exceed_one{};  ///< The block, on each axis.
-  split_verdict carries_over;
-  bool is_too_large = false;  ///< For every GPU.
-  bool has_sized_template = false;
-  bool is_pointer = false;
-  bool is_estimate = false;
-  std::map<std::string, std::vector<finding>> failures;  ///< By device.
+struct failure {
+  const named_device* device;
+  finding item;
+
+  bool lacks_opt_in() const { return item.in_source && item.in_source->lacks_opt_in; }
+  bool lacks_only_opt_in() const { return item.fit.why.kind == cause::missing_opt_in; }
+
+  bool is_mended_by_split(const split_verdict& proof) const {
+    remedy_question question{device->modelled(), item.resources, item.launch, &proof};
+    question.permitted = only_remedy(remedy::split);
+    return choose_remedy(question).is_plain_split;
+  }
+
+  /// Once its kernel is compiled for its block.
+  bool is_mended_by_bounds() const {
+    if (item.fit.why.kind != cause::refused || !item.split_along.empty()) return false;
+    launchfit::kernel_resources kernel = item.resources;
+    kernel.max_threads = launchfit::detail::max_threads_per_block;
+    const auto threads =
+        static_cast<int>(std::min<std::int64_t>(item.launch.threads(), kernel.max_threads));
+    kernel.registers = registers_under_bounds(device->modelled(), kernel.registers, threads);
+    return judge_fit(device->modelled(), kernel, item.launch.as_work()).fits();
+  }
 };
 
-class decider {
- public:
-  decider(const sites::source_tree& sources, const inventory& code,
-          const std::vector<named_device>& devices)
-      : sources_(&sources), code_(&code), devices_(&devices), judge_(code, sources) {}
+template <class Predicate>
+bool all_are(const std::vector<failure>& failures, Predicate holds_for) {
+  return std::all_of(failures.begin(), failures.end(), holds_for);
+}
 
-  candidate read(const sites::site& at) {
-    candidate site;
-    site.made.at = &at;
-    try {
-      if (at.placements.empty()) throw cannot_rewrite("The preprocessor drops it.");
-      if (at.call == nullptr) throw cannot_rewrite("The parser cannot read the code around it.");
-      site.made.kernel = sites::name_in(at.kernel()).last;
-      if (!sources_->is_named(*at.file)) throw cannot_rewrite("Its file was not named.");
-      for (const sites::placement& where : at.placements) read(at, where, site);
-      if (site.symbols.empty() && !site.is_pointer)
-        throw cannot_rewrite("The binary has no such kernel.");
-      site.made.launch.failure = failure_style_of(at);
-      site.made.taken = action::exact;
-    } catch (const cannot_rewrite& why) {
-      site.made.why_left = why.what();
-      site.symbols.clear();
+std::string sentence_on(const finding& item) {
+  const wording::explanation words = wording::of(item.fit.why);
+  std::string sentence = words.why + (words.fix.empty() ? "" : ' ' + words.fix);
+  if (!sentence.empty())
+    sentence[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(sentence[0])));
+  return sentence;
+}
+
+class mender {
+ public:
+  mender(const sites::site_list& found, const migration_inputs& inputs)
+      : inputs_(inputs), judge_(inputs.code, inputs.sources), compilers_(inputs.sources) {
+    for (const sites::site& at : found.all()) judge_on_each_device(at);
+  }
+
+  migration mend() {
+    choose_calls();
+    const bounds_writer bounds(inputs_.sources, judged_, judge_.kernels());
+    for (decision& made : done_.decisions) {
+      if (failures_.count(made.at) != 0 && made.taken != action::split) mend_in_place(made, bounds);
     }
-    if (!devices_->empty() && !may_fail(at, site)) {
-      site.made = {&at, site.made.kernel, action::unneeded};
-      site.made.is_only_estimated_to_fit = site.is_estimate;
-      site.symbols.clear();
+    // Where another site has had the kernel bounded, no call is needed.
+    for (decision& made : done_.decisions) {
+      const auto is_bounded = [&](const failure& each) { return has_bounds(each, bounds); };
+      if (made.taken == action::split && !done_.bounded.empty() &&
+          all_are(failures_.at(made.at), is_bounded))
+        made = {made.at, made.kernel, action::bounded};
     }
-    return site;
+    return std::move(done_);
   }
 
  private:
-  void read(const sites::site& at, const sites::placement& where, candidate& site) {
-    require_rewritable(at, where);
-    const launched_kernel& launched = judge_.kernels().at(at, where, where.call.at(&at.kernel()));
-    const sites::named_kernel& kernel = launched.named;
-    if (launched.is_pointer()) {
-      site.is_pointer = true;
-      return;
-    }
-    site.made.kernel = kernel.name.last;
-    site.carries_over.narrow_to(launched.proof.carries_over);
-    bool is_built = !sites::evaluator(*where.scope, where.call).may_reach(where.call);
-    for (const sites::instantiation* each : launched.built) {
-      sites::evaluator values(*where.scope, where.call);
-      const bool matches = sites::match(kernel, *each, values);
-      is_built = is_built || matches;
-      // Another instantiation of a template counts too: the site's next caller may ask for it.
-      if (!matches && each->template_arguments.empty()) continue;
-      if (const cause stale =
-              matches ? judge_.kernels().staleness_of(launched, *each, where) : cause()) {
-        const wording::explanation words = wording::of(stale);
-        throw cannot_rewrite(words.why + ' ' + words.fix);
-      }
-      note_code(code_->kernels.at(each->symbol), site);
-      site.symbols.insert(each->symbol);
-      if (matches)
-        note_block(values.value_of(where.call.at(at.chevrons->children()[1])), *each, site);
-    }
-    if (!is_built) throw cannot_rewrite("The binary has no such kernel.");
-
-    const spelled_call call = spell_out(at, where, kernel, launched.built);
-    if (&where != at.placements.data() && !(call == site.made.launch.call))
-      throw cannot_rewrite("It would have to be spelled differently for each of its uses.");
-    site.made.launch.call = call;
-  }
-
-  void note_code(const kernel_code& code, candidate& site) const {
-    kernel_code examined = code;
-    examined.builds.erase(
-        std::remove_if(examined.builds.begin(), examined.builds.end(),
-                       [](const kernel_build& build) { return build.is_from_log(); }),
-        examined.builds.end());
-    for (const named_device& device : *devices_) {
-      if (!may_load(device.limits.sm, examined))
-        site.carries_over.rule_out({split_obstacle::unbuilt_device, {device.id}});
-    }
-    for (const kernel_build& build : code.builds) {
-      if (build.resources.required_block.x != 0 && build.resources.cluster.x != 0)
-        throw cannot_rewrite(
-            "With this kernel <<<>>> counts clusters, and launchfit counts blocks.");
-    }
-  }
-
-  static void note_block(const sites::shape& block, const sites::instantiation& kernel,
-                         candidate& site) {
-    for (std::size_t axis = 0; axis < 3; ++axis)
-      site.may_exceed_one[axis] = site.may_exceed_one[axis] || block.axes[axis].most != 1;
-    site.is_too_large =
-        site.is_too_large || (!block.x().is_none() && block.x().least > 0 &&
-                              block.x().least * block.axes[1].least * block.axes[2].least >
-                                  lf::detail::max_threads_per_block);
-    for (const std::string& argument : kernel.template_arguments) {
-      const sites::range number = sites::value_of_literal(argument);
-      site.has_sized_template =
-          site.has_sized_template || (number.is_exact() && number.most == block.x().most);
-    }
-  }
-
-  bool may_fail(const sites::site& at, candidate& site) {
-    bool is_doubtful = false;
-    for (const named_device& device : *devices_) {
+  void judge_on_each_device(const sites::site& at) {
+    judged_.push_back({&at});
+    decision made{&at, at.call != nullptr ? std::string(sites::name_in(at.kernel()).last) : "",
+                  action::unneeded};
+    for (const named_device& device : inputs_.devices) {
       for (const finding& item : judge_.judge(at, device.modelled())) {
-        is_doubtful = is_doubtful || !item.fit.fits();
-        site.is_estimate = site.is_estimate || item.fit.result == outcome::likely_fits;
-        if (item.fit.fails()) site.failures[device.id].push_back(item);
+        judged_.back().findings.push_back(item);
+        if (item.fit.fails()) failures_[&at].push_back({&device, item});
+        if (item.fit.result == outcome::likely_fits) made.is_only_estimated_to_fit = true;
+        if (item.fit.result == outcome::unknown) made.why_left = sentence_on(item);
+        if (made.kernel.empty() && !item.symbol.empty())
+          made.kernel = wording::name_to_shrink(item.symbol);
       }
     }
-    return is_doubtful;
+    if (!made.why_left.empty()) made.taken = action::left;
+    if (at.chevrons != nullptr || made.taken == action::left || failures_.count(&at) != 0)
+      done_.decisions.push_back(made);
   }
 
-  const sites::source_tree* sources_;
-  const inventory* code_;
-  const std::vector<named_device>* devices_;
-  site_judge judge_;
-};
+  void choose_calls() {
+    std::vector<decision*> wanting;
+    std::vector<const sites::site*> chosen;
+    for (decision& made : done_.decisions) {
+      const auto failed = failures_.find(made.at);
+      if (inputs_.style.bounds_only || made.at->chevrons == nullptr || failed == failures_.end() ||
+          all_are(failed->second, std::mem_fn(&failure::lacks_only_opt_in)))
+        continue;
+      wanting.push_back(&made);
+      chosen.push_back(made.at);
+    }
+    const std::vector<decision> calls = decide_as_calls(chosen, inputs_, judge_.kernels());
+    for (std::size_t index = 0; index < calls.size(); ++index) {
+      const decision& call = calls[index];
+      const auto is_mended = [&](const failure& each) {
+        return each.is_mended_by_split(call.proof);
+      };
+      if (call.taken == action::split && all_are(failures_.at(call.at), is_mended)) {
+        *wanting[index] = call;
+      } else {
+        wanting[index]->why_no_call = call.why_left;
+        wanting[index]->why_not_split = call.why_not_split;
+      }
+    }
+  }
 
-/// In the source it is a word, such as __shared__, that stands in the way.
-bool do_threads_cooperate(const split_obstacle& why) {
-  return why.kind == split_obstacle::shared_memory || why.kind == split_obstacle::barrier ||
-         (why.kind == split_obstacle::varying_source &&
-          matches_any(why.names.at(1), {"*@(shared|barrier)*"}));
-}
+  bool has_bounds(const failure& failed, const bounds_writer& bounds) const try {
+    const bounded_kernel wanted = bounds.bounds_for(failed.item.code_symbols.at(0));
+    return std::any_of(done_.bounded.begin(), done_.bounded.end(), [&](const bounded_kernel& each) {
+      return bounds_writer::is_same_kernel(each, wanted);
+    });
+  } catch (const cannot_rewrite&) {
+    return false;
+  }
 
-advice advice_for(const candidate& site) {
-  if (site.is_pointer) return advice::check_each_kernel;
-  if (site.is_too_large) return advice::use_legal_block;
-  if (site.has_sized_template) return advice::use_variants;
-  return do_threads_cooperate(site.made.why_not_split) ? advice::rework_shared_kernel
-                                                       : advice::rework_indexing;
-}
+  void add_bounds(const failure& failed, const bounds_writer& bounds) {
+    if (!failed.is_mended_by_bounds()) throw cannot_rewrite(sentence_on(failed.item));
+    for (const std::string& symbol : failed.item.code_symbols) {
+      if (bounded_symbols_.count(symbol) != 0) continue;
+      const bounded_kernel wanted = bounds.bounds_for(symbol);
+      if (failed.item.build && failed.item.build->launch_bounds && !wanted.had_bounds)
+        throw cannot_rewrite("Its kernel's launch bounds come from a macro. Raise them by hand.");
+      if (wanted.had_bounds && failed.item.resources.max_threads >= failed.item.launch.threads() &&
+          failed.item.build && failed.item.build->launch_bounds)
+        throw cannot_rewrite("Its kernel's launch bounds allow its block already. " +
+                             sentence_on(failed.item));
+      bounded_symbols_.insert(symbol);
+      if (std::none_of(done_.bounded.begin(), done_.bounded.end(), [&](const bounded_kernel& each) {
+            return bounds_writer::is_same_kernel(each, wanted);
+          }))
+        done_.bounded.push_back(wanted);
+    }
+  }
 
-/// lf::launch opts in to shared memory, so a launch that lacked only that now fits as it is.
-bool will_still_fail(const named_device& device, const finding& item, const split_verdict& proof) {
-  if (judge_fit(device.modelled(), item.resources, item.launch.as_work()).fits()) return false;
-  remedy_question question = question_about(device.modelled(), item, proof);
-  question.permitted = only_remedy(remedy::split);
-  return !choose_remedy(question).is_plain_split;
-}
+  void add_opt_in(decision& made, std::int64_t bytes) {
+    const sites::site& at = *made.at;
+    if (!inputs_.sources.is_named(*at.file)) throw cannot_rewrite("Its file was not named.");
+    const other_compiler other = inputs_.style.is_cuda_only ? other_compiler() : compilers_.of(at);
+    if (other.name == "HIP" || other.name == "MUSA") {
+      throw cannot_rewrite("It lacks an opt-in to shared memory, but by " + other.evidence + ", " +
+                           other.name +
+                           " builds it too, and may lack that call. If not, give --cuda-only.");
+    }
+    made.opt_in = opt_in_before(at, bytes, judge_.kernels());
+  }
 
-void conclude(candidate& site, const split_verdicts& verdicts,
-              const std::vector<named_device>& devices) {
-  decision& made = site.made;
-  split_verdict verdict = site.is_pointer ? split_verdict::never({split_obstacle::kernel_pointer})
-                                          : verdict_on_all(site.symbols, verdicts);
-  if (!verdict.is_examined()) {
+  void mend_in_place(decision& made, const bounds_writer& bounds) {
+    std::int64_t bytes = 0;
+    for (const failure& each : failures_.at(made.at)) {
+      if (each.lacks_opt_in()) bytes = std::max(bytes, each.item.launch.shared_bytes);
+    }
     made.taken = action::left;
-    made.why_not_split = verdict.unexamined;
-    return;
-  }
-  const bool is_proved_for_binary = verdict.allows(0);
-  verdict.narrow_to(site.carries_over);
-  // An axis whose block is 1 cannot be cut, so naming it would only be noise.
-  if (site.may_exceed_one == std::array<bool, 3>{}) site.may_exceed_one[0] = true;
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    if (!site.may_exceed_one[axis]) continue;
-    if (verdict.allows(axis))
-      made.launch.split_along = made.launch.split_along | static_cast<lf::axis>(axis);
-    if (!made.why_not_split) made.why_not_split = verdict.why_not[axis];
-  }
-  if (!made.launch.split_along.empty()) {
-    made.taken = action::split;
-    made.why_not_split = {};
-  } else {
-    made.next_step = is_proved_for_binary && !verdict.allows(0) ? advice::split_if_all_builds_can
-                                                                : advice_for(site);
+    for (const failure& each : failures_.at(made.at)) {
+      try {
+        if (!each.lacks_only_opt_in()) add_bounds(each, bounds);
+        if (each.lacks_opt_in() && made.opt_in.empty()) add_opt_in(made, bytes);
+        if (made.taken != action::bounded)
+          made.taken = each.lacks_only_opt_in() ? action::opted_in : action::bounded;
+      } catch (const cannot_rewrite& why) {
+        made.why_left = why.what();
+        std::vector<std::string>& devices = made.still_fails_on;
+        if (devices.empty() || devices.back() != each.device->id)
+          devices.push_back(each.device->id);
+      }
+    }
   }
 
-  for (const named_device& device : devices) {
-    const std::vector<finding>& failures = site.failures[device.id];
-    if (std::any_of(failures.begin(), failures.end(),
-                    [&](const finding& item) { return will_still_fail(device, item, verdict); }))
-      made.still_fails_on.push_back(device.id);
-  }
-}
+  const migration_inputs& inputs_;
+  site_judge judge_;
+  other_compilers compilers_;
+  std::vector<judged_site> judged_;
+  std::map<const sites::site*, std::vector<failure>> failures_;
+  std::set<std::string> bounded_symbols_;
+  migration done_;
+};
 
 }  // namespace
 
-std::vector<decision> decide(const sites::source_tree& sources, const sites::site_list& found,
-                             const inventory& code, const std::vector<named_device>& devices,
-                             const toolkit& tools) {
-  decider reader(sources, code, devices);
-  std::vector<candidate> candidates;
-  std::set<std::string> symbols;
+migration decide(const sites::site_list& found, const migration_inputs& inputs) {
+  if (!inputs.devices.empty()) return mender(found, inputs).mend();
+  std::vector<const sites::site*> with_chevrons;
   for (const sites::site& at : found.all()) {
-    if (at.call != nullptr && at.chevrons == nullptr) continue;
-    candidates.push_back(reader.read(at));
-    symbols.insert(candidates.back().symbols.begin(), candidates.back().symbols.end());
+    if (at.call == nullptr || at.chevrons != nullptr) with_chevrons.push_back(&at);
   }
-  const split_verdicts verdicts = split_judge(tools).of_kernels(code, symbols, {});
-  std::vector<decision> decisions;
-  for (candidate& site : candidates) {
-    if (site.made.taken == action::exact) conclude(site, verdicts, devices);
-    decisions.push_back(std::move(site.made));
-  }
-  return decisions;
+  site_kernels kernels(inputs.code, inputs.sources);
+  return {decide_as_calls(with_chevrons, inputs, kernels)};
 }
 
 }  // namespace cli::migrate

@@ -60,6 +60,17 @@ std::vector<change> changes_of(const std::string& text, const std::vector<std::s
 
 }  // namespace
 
+std::string comma_separated(const std::vector<std::string>& items, bool has_earlier) {
+  std::string text;
+  for (const std::string& each : items) text += (has_earlier || !text.empty() ? ", " : "") + each;
+  return text;
+}
+
+std::string line_end_of(const std::string& text) {
+  const std::size_t end = text.find('\n');
+  return end != std::string::npos && end > 0 && text[end - 1] == '\r' ? "\r\n" : "\n";
+}
+
 std::string edited(const std::string& text, std::vector<edit> edits) {
   sort_by_place(edits);
   std::string result;

@@ -9,10 +9,6 @@ using namespace sites;  // NOLINT(google-build-using-namespace): every line here
                         // syntax.
 using substitutions = std::map<std::string_view, std::string>;
 
-bool is_word_character(char c) {
-  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
-}
-
 /// On one line, without comments, with template parameters replaced, and without `left_out`.
 std::string respelled(const node& code, const substitutions& names = {},
                       const node* left_out = nullptr) {
@@ -358,6 +354,22 @@ void require_complete(const named_kernel& kernel, const std::vector<const instan
 }
 
 }  // namespace
+
+std::vector<edit> edits_to_name(const node& kernel, const spelled_call& call) {
+  std::vector<edit> edits;
+  const auto insert = [&](std::size_t at, const std::string& text) {
+    edits.push_back({at, at, text});
+  };
+  if (!call.cast_to.empty()) insert(kernel.from, "static_cast<" + call.cast_to + ">(");
+  if (call.needs_angle_brackets) {
+    insert(kernel.to, '<' + comma_separated(call.more_template_arguments) + '>');
+  } else if (!call.more_template_arguments.empty()) {
+    insert(kernel.to - 1, comma_separated(call.more_template_arguments,
+                                          !name_in(kernel).template_arguments->children().empty()));
+  }
+  if (!call.cast_to.empty()) insert(kernel.to, ")");
+  return edits;
+}
 
 spelled_call spell_out(const site& at, const placement& where, const named_kernel& kernel,
                        const std::vector<const instantiation*>& built) {

@@ -2,17 +2,10 @@
 // Once the kernel is itself an argument it does none of that, so this spells them out.
 #pragma once
 
-#include <stdexcept>
-
 #include "src/migrate/edits.hpp"
 #include "src/sites/instantiations.hpp"
 
 namespace cli::migrate {
-
-/// Its message is a sentence that says why.
-struct cannot_rewrite : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
 
 struct spelled_call {
   std::string cast_to;  ///< The pointer type that picks an overload, if one must be picked.
@@ -29,6 +22,9 @@ struct spelled_call {
     return all(*this) == all(other);
   }
 };
+
+/// What the call's own name for its kernel needs, to be a pointer.
+std::vector<edit> edits_to_name(const sites::node& kernel, const spelled_call& call);
 
 /// `built` is what the binary has under that name. Throws cannot_rewrite.
 spelled_call spell_out(const sites::site& at, const sites::placement& where,

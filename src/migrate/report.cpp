@@ -12,19 +12,71 @@ namespace {
 using launchfit::detail::counted;
 using launchfit::detail::text;
 
-constexpr const char* action_names[] = {"split", "exact", "left", "unneeded"};
+constexpr const char* action_names[] = {"split",    "exact",   "left",
+                                        "unneeded", "bounded", "opted_in"};
 
 std::int64_t count(const std::vector<decision>& decisions, action taken) {
   return std::count_if(decisions.begin(), decisions.end(),
                        [&](const decision& each) { return each.taken == taken; });
 }
 
-/// A sentence, or empty.
+/// Sentences, or empty.
 std::string cause_of(const decision& made) {
-  if (made.is_only_estimated_to_fit) return "It is only estimated to fit.";
-  if (!made.why_not_split) return made.why_left;
-  if (made.taken == action::exact) return "It " + wording::of(made.why_not_split) + ".";
+  if (!made.why_left.empty()) return made.why_left;
+  if (made.taken == action::unneeded)
+    return made.is_only_estimated_to_fit ? "It is only estimated to fit." : "";
+  if (!made.why_not_split) return made.why_no_call;
+  if (!made.why_not_split.is_unexamined()) return "It " + wording::of(made.why_not_split) + ".";
   return "Its kernel could not be examined: " + wording::why_unexamined(made.why_not_split) + ".";
+}
+
+/// A sentence, or empty.
+std::string words_for(const unseen_launch& unseen) {
+  const std::string place = text({unseen.place.path, ":", unseen.place.line});
+  switch (unseen.kind) {
+    case unseen_launch::none: break;
+    case unseen_launch::unknown_block:
+      return "They allow any block, since the one at " + place +
+             " is unknown, or may differ in another build.";
+    case unseen_launch::other_use:
+      return "They allow any block, since it is also used at " + place + ".";
+    case unseen_launch::unnamed_file:
+      return "They allow any block, since " + unseen.place.path +
+             ", which was not named, may launch it.";
+    case unseen_launch::c_linkage:
+      return "They allow any block, since it can be launched by its name.";
+  }
+  return "";
+}
+
+void say_at(const sites::position& place, const char* level, const std::string& words,
+            std::ostream& out) {
+  out << printable(text(
+             {place.path, ":", place.line, ":", place.column, ": ", level, ": ", trimmed(words)}))
+      << '\n';
+}
+
+sites::position place_of(const kernel_declaration& declared) {
+  return declared.whole->file->position_of(declared.declarator->from);
+}
+
+void print_bounds(const bounded_kernel& kernel, std::ostream& out) {
+  say_at(place_of(kernel.declarations[0]), "note",
+         text({kernel.name,
+               kernel.had_bounds ? " has its launch bounds raised to " : " gets launch bounds of ",
+               kernel.written_as, ". ",
+               kernel.had_bounds ? "Check that nothing in it counted on the old ones. " : "",
+               words_for(kernel.why_largest)}),
+         out);
+}
+
+json bounds_to_json(const bounded_kernel& kernel) {
+  json entry{
+      {"kernel", kernel.name}, {"threads", kernel.threads}, {"written_as", kernel.written_as}};
+  for (const kernel_declaration& each : kernel.declarations)
+    entry["declarations"].push_back({{"file", place_of(each).path}, {"line", place_of(each).line}});
+  if (kernel.why_largest) entry["cause"] = words_for(kernel.why_largest);
+  return entry;
 }
 
 std::string words_for(advice next_step) {
@@ -49,11 +101,8 @@ std::string words_for(advice next_step) {
 }
 
 void print_decision(const decision& made, std::ostream& out) {
-  const sites::position place = made.at->where();
   const auto say = [&](const char* level, const std::string& words) {
-    out << printable(
-               text({place.path, ":", place.line, ":", place.column, ": ", level, ": ", words}))
-        << '\n';
+    say_at(made.at->where(), level, words, out);
   };
   const std::string name = made.kernel.empty() ? "a launch" : made.kernel;
   if (made.taken == action::left) say("warning", name + " is left alone. " + cause_of(made));
@@ -61,29 +110,38 @@ void print_decision(const decision& made, std::ostream& out) {
     say("note", name + " becomes exact. " + cause_of(made) + ' ' + words_for(made.next_step));
   if (made.taken == action::unneeded && !cause_of(made).empty())
     say("note", name + " stays as it is. " + cause_of(made));
+  if (made.taken == action::bounded)
+    say("note", name + " is mended by launch bounds. " + cause_of(made));
+  if (!made.opt_in.empty()) say("note", name + " is opted in to its shared memory.");
   for (const std::string& device : made.still_fails_on)
-    say("warning",
-        text({name, " will still not fit ", device, ", and will say so when launched."}));
+    say("warning", text({name, " will still not fit ", device, "."}));
 }
 
 }  // namespace
 
 int report::exit_code() const {
   const bool is_mended = std::all_of(decisions.begin(), decisions.end(), [](const decision& each) {
-    return each.taken != action::left && each.still_fails_on.empty();
+    return each.taken != action::left && each.why_left.empty() && each.still_fails_on.empty();
   });
   return is_mended && unread.empty() ? exit_fits : exit_does_not_fit;
 }
 
 void report::print(std::ostream& out) const {
   for (const decision& each : decisions) print_decision(each, out);
+  for (const bounded_kernel& each : bounded) print_bounds(each, out);
+  if (!bounded.empty())
+    out << "Note: Launch bounds can make a kernel spill, and so be slower. After a rebuild, "
+           "`launchfit audit --source` shows by how many bytes.\n";
   for (const std::string& note : notes) out << "Note: " << printable(note) << '\n';
   for (const auto& [where, why] : unread)
     out << "Not read: " << printable(where) << ": " << printable(why) << ".\n";
-  out << counted(static_cast<std::int64_t>(decisions.size()), "site")
-      << " with <<<>>>: " << count(decisions, action::split) << " split, "
-      << count(decisions, action::exact) << " exact, " << count(decisions, action::left)
-      << " left alone";
+  out << counted(static_cast<std::int64_t>(decisions.size()), "site") << ": ";
+  for (const auto& [taken, words] :
+       {std::pair(action::split, " split, "), std::pair(action::exact, " exact, "),
+        std::pair(action::bounded, " bounded, "), std::pair(action::opted_in, " opted in, ")}) {
+    if (count(decisions, taken) > 0) out << count(decisions, taken) << words;
+  }
+  out << count(decisions, action::left) << " left alone";
   if (count(decisions, action::unneeded) > 0)
     out << ", " << count(decisions, action::unneeded) << " not expected to fail";
   const std::string files = counted(static_cast<std::int64_t>(changed_files.size()), "file");
@@ -110,8 +168,11 @@ void report::print_json(std::ostream& out) const {
     listed.push_back(std::move(entry));
   }
   json summary;
-  for (const action each : {action::split, action::exact, action::left, action::unneeded})
+  for (const action each : {action::split, action::exact, action::left, action::unneeded,
+                            action::bounded, action::opted_in})
     summary[action_names[static_cast<std::size_t>(each)]] = count(decisions, each);
+  json bounds = json::array();
+  for (const bounded_kernel& each : bounded) bounds.push_back(bounds_to_json(each));
   json not_read = json::array();
   for (const auto& [where, why] : unread) not_read.push_back({{"file", where}, {"cause", why}});
   out << to_text({{"format", "launchfit-migrate"},
@@ -122,6 +183,7 @@ void report::print_json(std::ostream& out) const {
                   {"files", changed_files},
                   {"notes", notes},
                   {"not_read", not_read},
+                  {"bounds", bounds},
                   {"sites", listed}});
 }
 

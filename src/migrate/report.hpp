@@ -7,8 +7,7 @@
 
 namespace cli::migrate {
 
-struct report {
-  std::vector<decision> decisions;
+struct report : migration {
   std::vector<std::string> changed_files;
   std::map<std::string, std::string> unread;
   std::vector<std::string> notes;

@@ -11,12 +11,6 @@ std::vector<const node*> tokens_of(const node& list) {
   return list.children_if([](const node& each) { return !each.is("comment"); });
 }
 
-std::string joined(const std::vector<std::string>& items, bool has_earlier) {
-  std::string text;
-  for (const std::string& each : items) text += (has_earlier || !text.empty() ? ", " : "") + each;
-  return text;
-}
-
 /// A header must not force the alias on others, and the name may be taken.
 bool may_use_alias(const sites::site& at) {
   const sites::source_file& file = *at.file;
@@ -36,8 +30,8 @@ std::string axes_argument(launchfit::axes along, const std::string& prefix) {
   for (int axis = 0; axis < 3; ++axis) {
     if (along.has(axis)) names.push_back(prefix + "axis::" + "xyz"[axis]);
   }
-  if (names.size() > 1) return ", {" + joined(names, false) + "}";
-  return along.has(0) ? "" : joined(names, true);
+  if (names.size() > 1) return ", {" + comma_separated(names, false) + "}";
+  return along.has(0) ? "" : comma_separated(names, true);
 }
 
 /// What is outside any function or namespace, up to and with what holds the first launch. An #if
@@ -80,26 +74,13 @@ file_rewrite::file_rewrite(const sites::site& first)
 void file_rewrite::add(const sites::site& at, const new_launch& launch) {
   calls_.push_back(at.call);
   uses_adapter_ = uses_adapter_ || launch.failure == on_failure::raises_in_aten;
-  const bool is_wrapped = launch.failure == on_failure::stays_pending;
-  insert(at.call->from, prefix_ + (is_wrapped ? "leave_pending(" + prefix_ + "try_launch("
-                                   : launch.failure == on_failure::throws ? "launch("
-                                                                          : "aten::launch("));
-  rewrite_kernel(at.kernel(), launch);
+  insert(at.call->from, prefix_ + (launch.failure == on_failure::stays_pending ? "enqueue("
+                                   : launch.failure == on_failure::throws      ? "launch("
+                                                                               : "aten::launch("));
+  for (const edit& each : edits_to_name(at.kernel(), launch.call)) edits_.push_back(each);
+  insert(at.kernel().to, ",");
   rewrite_chevrons(*at.chevrons, launch);
   rewrite_arguments(*at.call->child("arguments"), launch);
-  if (is_wrapped) insert(at.call->to, ")");
-}
-
-void file_rewrite::rewrite_kernel(const node& kernel, const new_launch& launch) {
-  const spelled_call& call = launch.call;
-  if (!call.cast_to.empty()) insert(kernel.from, "static_cast<" + call.cast_to + ">(");
-  if (call.needs_angle_brackets) {
-    insert(kernel.to, '<' + joined(call.more_template_arguments, false) + '>');
-  } else if (!call.more_template_arguments.empty()) {
-    insert(kernel.to - 1, joined(call.more_template_arguments,
-                                 !sites::name_in(kernel).template_arguments->children().empty()));
-  }
-  insert(kernel.to, call.cast_to.empty() ? "," : "),");
 }
 
 void file_rewrite::rewrite_chevrons(const node& chevrons, const new_launch& launch) {
@@ -147,7 +128,7 @@ void file_rewrite::rewrite_arguments(const node& list, const new_launch& launch)
     insert(given[index]->to, ")");
   }
   insert(given.empty() ? list.to - 1 : given.back()->to,
-         joined(launch.call.default_arguments, true));
+         comma_separated(launch.call.default_arguments, true));
 }
 
 edit file_rewrite::include() const {
@@ -165,7 +146,7 @@ edit file_rewrite::include() const {
   const bool has_alias = any_item(alias);
   const std::size_t at = place_for_include(items, text);
 
-  const std::string line_end = holds(text.substr(0, text.find('\n') + 1), "\r\n") ? "\r\n" : "\n";
+  const std::string line_end = line_end_of(text);
   std::string lines = has_header ? "" : "#include " + header + line_end;
   if (prefix_ == "lf::" && !has_alias) lines += line_end + alias + line_end;
   const bool precedes_code = text.compare(at, line_end.size(), line_end) != 0;

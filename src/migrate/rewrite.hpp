@@ -27,7 +27,6 @@ class file_rewrite {
   std::vector<edit> edits() const;
 
  private:
-  void rewrite_kernel(const sites::node& kernel, const new_launch& launch);
   void rewrite_chevrons(const sites::node& chevrons, const new_launch& launch);
   void rewrite_arguments(const sites::node& list, const new_launch& launch);
   void insert(std::size_t at, std::string text) { edits_.push_back({at, at, std::move(text)}); }

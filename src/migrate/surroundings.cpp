@@ -33,7 +33,7 @@ bool is_in_code_without_throws(const node& call) {
 
 }  // namespace
 
-on_failure failure_style_of(const sites::site& at) {
+on_failure failure_style_of(const sites::site& at, bool prefers_to_throw) {
   bool may_throw = true;
   bool has_aten = true;
   for (const sites::placement& where : at.placements) {
@@ -43,9 +43,10 @@ on_failure failure_style_of(const sites::site& at) {
     while (code.in != nullptr && code.in->is_macro()) code = code.in->use;
     may_throw = may_throw && !is_in_code_without_throws(*code.syntax);
   }
-  return !may_throw ? on_failure::stays_pending
-         : has_aten ? on_failure::raises_in_aten
-                    : on_failure::throws;
+  return !may_throw         ? on_failure::stays_pending
+         : has_aten         ? on_failure::raises_in_aten
+         : prefers_to_throw ? on_failure::throws
+                            : on_failure::stays_pending;
 }
 
 void require_rewritable(const sites::site& at, const sites::placement& where) {

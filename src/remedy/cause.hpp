@@ -34,6 +34,8 @@ struct cause {
     // The kernel's code.
     static_shared,  ///< `need` and `room` are bytes.
     non_portable_cluster,
+    spills,           ///< `need` is bytes, and `room` the registers that its launch bounds leave.
+    spills_in_stack,  ///< The same.
     garbled_log,
     only_ptx,          ///< `need` is the architecture to compile for.
     only_foreign_ptx,  ///< The same.

@@ -26,6 +26,29 @@ bool stays_whole(const node& body, const node& use) {
           use.is_field("left"));
 }
 
+/// "min" for `a < b ? a : b`, or "max", or else null.
+const char* choice_made_by(const node& conditional) {
+  const node& test = without_parentheses(*conditional.child("condition"));
+  const std::string_view relation = test.text_of("operator");
+  if (!test.is("binary_expression") || !is_among(relation, {"<", "<=", ">", ">="}) ||
+      conditional.child("consequence") == nullptr)
+    return nullptr;
+  const auto bare = [](const node& holder, const char* field) {
+    return without_parentheses(*holder.child(field)).text();
+  };
+  const std::pair compared(bare(test, "left"), bare(test, "right"));
+  const std::pair chosen(bare(conditional, "consequence"), bare(conditional, "alternative"));
+  if (chosen != compared && std::pair(chosen.second, chosen.first) != compared) return nullptr;
+  return (relation[0] == '<') == (chosen == compared) ? "min" : "max";
+}
+
+/// Whether another build may have another definition, and still have this use.
+bool is_set_by_build(const node& definition, const node& use) {
+  const node* const condition = condition_around(definition);
+  return definition.file->path().empty() ||
+         (condition != nullptr && condition != condition_around(use));
+}
+
 /// What CUDA and ATen define alike for every GPU.
 range well_known(std::string_view name) {
   if (is_among(name, {"warpSize", "warp_size", "C10_WARP_SIZE"})) return range::exactly(32);
@@ -113,6 +136,8 @@ shape evaluator::compute(term expression) {
     return apply(syntax.text_of("operator"), left, operand(expression, "right"));
   }
   if (!syntax.is("conditional_expression")) return {};
+  if (const char* const choice = choice_made_by(syntax))
+    return apply(choice, operand(expression, "consequence"), operand(expression, "alternative"));
   const range condition = operand(expression, "condition");
   const shape first =
       condition.is_false() ? shape::none() : value_of(expression.part("consequence"));
@@ -125,6 +150,8 @@ shape evaluator::of_expansions(term use, const std::vector<term>& bodies) {
   for (const term body : bodies) {
     if (body.syntax == nullptr || !stays_whole(*body.syntax, *use.syntax)) return {};
     value = either(value, value_of(body));
+    if (!use.syntax->is("call_expression") && is_set_by_build(*body.syntax, *use.syntax))
+      noticed_.may_differ_by_build = true;
     if (body.in != nullptr && !noticed_.doubt)
       noticed_.doubt = names_->in_unit().doubt_about(*body.in->definition);
   }
@@ -148,7 +175,10 @@ shape evaluator::of_name(term name) {
     return {};
   }
   shape value = shape::none();
-  for (const term variable : declared) value = either(value, of_variable(variable, name));
+  for (const term variable : declared) {
+    value = either(value, of_variable(variable, name));
+    if (is_set_by_build(*variable.syntax, *name.syntax)) noticed_.may_differ_by_build = true;
+  }
   const bool is_open = !names_->in_unit().is_compiled(*declared[0].syntax).is_true();
   if (declared.size() > 1 && is_open && !value.is_exact() && noticed_.open_name.empty())
     noticed_.open_name = last;

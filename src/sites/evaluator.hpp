@@ -15,6 +15,7 @@ struct caveats {
   std::string undefined_name;  ///< The first that is declared in no file that was read.
   std::string open_name;       ///< The first whose value hangs on an #if that is undecided.
   std::optional<doubted_default> doubt;  ///< The first macro that may have another value.
+  bool may_differ_by_build = false;      ///< It rests on a -D, or on something under an #if.
 };
 
 class evaluator {

@@ -9,29 +9,30 @@ namespace {
 constexpr int max_use_depth = 6;
 constexpr std::size_t max_uses = 256;
 
-/// CUDA's functions that launch, and which of their arguments is or holds the kernel.
-constexpr std::pair<std::string_view, std::size_t> cuda_launchers[] = {
-    {"cudaLaunchKernel", 0},
-    {"cudaLaunchCooperativeKernel", 0},
-    {"cudaLaunchKernelEx", 1},
-    {"cudaLaunchKernelExC", 1},
-    {"cuLaunchKernel", 0},
-    {"cuLaunchCooperativeKernel", 0},
-    {"cuLaunchKernelEx", 1},
-    {"cudaGraphAddKernelNode", 4},
-    {"cuGraphAddKernelNode", 4},
-    {"cudaGraphKernelNodeSetParams", 1},
-    {"cudaGraphExecKernelNodeSetParams", 2}};
-
 /// Null unless the node is a call of one of those.
-const node* kernel_given_to_cuda(const node& call) {
+const launcher* launcher_called_by(const node& call, const std::vector<launcher>& known) {
   if (!call.is("call_expression")) return nullptr;
-  const std::string_view called = name_in(*call.child("function")).last;
-  for (const auto& [name, index] : cuda_launchers) {
-    if (name == called && index < call.child("arguments")->children().size())
-      return call.child("arguments")->children()[index];
+  const node& callee = *call.child("function");
+  const std::string_view called =
+      name_in(callee.is("field_expression") ? *callee.child("field") : callee).last;
+  for (const launcher& each : known) {
+    if (each.name == called &&
+        std::max(each.kernel, each.block.value_or(0)) < call.child("arguments")->children().size())
+      return &each;
   }
   return nullptr;
+}
+
+/// The launch within a launcher is judged where that is called.
+bool is_within_launcher(const node& call, const std::vector<launcher>& known) {
+  std::string_view name;
+  if (const node* const body = call.inside({"preproc_arg"})) {
+    name = body->parent->text_of("name");
+  } else if (const node* const function = function_around(call)) {
+    for (const node* each : names_declared_by(*function)) name = each->text();
+  }
+  return std::any_of(known.begin(), known.end(),
+                     [&](const launcher& each) { return each.name == name; });
 }
 
 /// Some editors write `<< <`.
@@ -69,23 +70,25 @@ bool is_read_whole(const node& call, const node& chevrons) {
                               "comma_expression"});
 }
 
-std::vector<site> sites_in(const source_file& file) {
+std::vector<site> sites_in(const source_file& file, const std::vector<launcher>& launchers) {
   std::map<std::size_t, site> found;
   std::set<std::size_t> unexplained;
   for (std::size_t at = 0; (at = find_chevrons(file.text(), at)) != std::string::npos; at += 3)
     unexplained.insert(at);
 
-  visit_with_macros(file, may_launch, [&](const node& each) {
+  const auto is_wanted = [&](std::string_view text) { return may_launch(text, launchers); };
+  visit_with_macros(file, is_wanted, [&](const node& each) {
+    const launcher* const called = launcher_called_by(each, launchers);
     const node* const chevrons = each.child_of_kind("kernel_call_syntax");
     const node* explains =
         each.is_any({"comment", "string_literal", "raw_string_literal"}) ? &each : nullptr;
     if (each.is("call_expression") && chevrons != nullptr && is_read_whole(each, *chevrons)) {
       found[each.from] = {&file, each.from, &each, chevrons};
       explains = chevrons;
-    } else if (kernel_given_to_cuda(each) != nullptr ||
-               (is_among(launchfit_function_of(each), {"launch", "try_launch"}) &&
+    } else if (called != nullptr ||
+               (is_among(launchfit_function_of(each), {"launch", "try_launch", "enqueue"}) &&
                 each.child("arguments")->children().size() >= 3)) {
-      found[each.from] = {&file, each.from, each.has_error ? nullptr : &each};
+      found[each.from] = {&file, each.from, each.has_error ? nullptr : &each, nullptr, called};
     }
     if (explains != nullptr)
       unexplained.erase(unexplained.lower_bound(explains->from),
@@ -95,7 +98,10 @@ std::vector<site> sites_in(const source_file& file) {
 
   std::vector<site> in_order;
   in_order.reserve(found.size());
-  for (const auto& each : found) in_order.push_back(each.second);
+  for (const auto& [offset, each] : found) {
+    if (each.call == nullptr || !is_within_launcher(*each.call, launchers))
+      in_order.push_back(each);
+  }
   return in_order;
 }
 
@@ -153,11 +159,12 @@ std::vector<const context*> contexts_of(const node& code, const names& scope, in
 
 }  // namespace
 
-bool may_launch(std::string_view text) {
+bool may_launch(std::string_view text, const std::vector<launcher>& launchers) {
   return find_chevrons(text, 0) != std::string_view::npos || holds(text, "::launch") ||
-         holds(text, "::try_launch") || holds(text, "namespace launchfit;") ||
-         std::any_of(std::begin(cuda_launchers), std::end(cuda_launchers),
-                     [&](const auto& each) { return holds(text, each.first); });
+         holds(text, "::try_launch") || holds(text, "::enqueue") ||
+         holds(text, "namespace launchfit;") ||
+         std::any_of(launchers.begin(), launchers.end(),
+                     [&](const launcher& each) { return holds(text, each.name); });
 }
 
 std::string_view launchfit_function_of(const node& call) {
@@ -170,17 +177,13 @@ std::string_view launchfit_function_of(const node& call) {
   return is_ours ? name.last : "";
 }
 
-std::string_view site::cuda_function() const {
-  return kernel_given_to_cuda(*call) != nullptr ? name_in(*call->child("function")).last : "";
-}
-
 const node& site::kernel() const {
-  if (const node* const given = kernel_given_to_cuda(*call)) return *given;
+  if (through != nullptr) return *call->child("arguments")->children()[through->kernel];
   return chevrons != nullptr ? *call->child("function") : *call->child("arguments")->children()[0];
 }
 
 std::vector<const node*> site::arguments() const {
-  if (!cuda_function().empty()) return {};
+  if (through != nullptr) return {};
   std::vector<const node*> given = call->child("arguments")->children();
   if (chevrons == nullptr) given.erase(given.begin(), given.begin() + 3);
   return given;
@@ -188,7 +191,7 @@ std::vector<const node*> site::arguments() const {
 
 site_list::site_list(const source_tree& sources) {
   for (const source_file* file : sources.launching_files()) {
-    for (site& found : sites_in(*file)) {
+    for (site& found : sites_in(*file, sources.launchers())) {
       place(found, sources);
       if (!found.placements.empty() || sources.is_named(*file)) sites_.push_back(std::move(found));
     }

@@ -17,20 +17,19 @@ struct placement {
 struct site {
   const source_file* file = nullptr;
   std::size_t offset = 0;
-  const node* call = nullptr;         ///< Null for a <<< in code that the parser could not read.
-  const node* chevrons = nullptr;     ///< Null for a call of launchfit or of CUDA.
+  const node* call = nullptr;      ///< Null for a <<< in code that the parser could not read.
+  const node* chevrons = nullptr;  ///< Null for a call of launchfit or of a launcher.
+  const launcher* through = nullptr;
   std::vector<placement> placements;  ///< None if the preprocessor drops it.
 
   position where() const { return file->position_of(offset); }
-  /// For a call of one of CUDA's own functions, such as cudaLaunchKernel, its name.
-  std::string_view cuda_function() const;
   const node& kernel() const;
   /// The kernel's own. Empty if they are in an array.
   std::vector<const node*> arguments() const;
 };
 
 /// A quick look at the text, which spares parsing most files.
-bool may_launch(std::string_view text);
+bool may_launch(std::string_view text, const std::vector<launcher>& launchers);
 
 /// The name of the function, if the node calls one of launchfit's. Otherwise it is empty.
 std::string_view launchfit_function_of(const node& call);

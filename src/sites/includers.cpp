@@ -53,12 +53,13 @@ include_index::include_index(const fs::path& project) {
     if (is_hidden(each->path()) || holds_python_packages(each->path()))
       each.disable_recursion_pending();
     if (!is_source(each->path()) || !fs::is_regular_file(each->path(), error)) continue;
+    files_.push_back(fs::canonical(each->path()));
     std::ifstream text(each->path());
     for (std::string line; std::getline(text, line);) {
       const std::size_t open = line.find_first_of("\"<");
       if (open == std::string::npos || !holds(line.substr(0, open), "include")) continue;
       const fs::path name = line.substr(open + 1, line.find_first_of("\">", open + 1) - open - 1);
-      by_included_name_.emplace(name.filename(), fs::canonical(each->path()));
+      by_included_name_.emplace(name.filename(), files_.back());
     }
   }
 }

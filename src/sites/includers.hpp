@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "src/io/filesystem.hpp"
 
@@ -26,7 +27,10 @@ class include_index {
   /// Those that include a file of that name, directly or not. Namesakes count too.
   std::set<fs::path> includers_of(const fs::path& header) const;
 
+  const std::vector<fs::path>& files() const { return files_; }
+
  private:
+  std::vector<fs::path> files_;
   std::multimap<std::string, fs::path> by_included_name_;
 };
 

@@ -36,6 +36,7 @@ class kernel_index {
 
   /// All that the name can stand for, whatever the template arguments.
   std::vector<const instantiation*> named(const named_kernel& kernel) const;
+  bool has(const std::string& name) const { return by_name_.count(name) != 0; }
 
  private:
   std::multimap<std::string, instantiation, std::less<>> by_name_;

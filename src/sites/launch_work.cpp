@@ -1,5 +1,7 @@
 #include "src/sites/launch_work.hpp"
 
+#include "src/sites/launch_config.hpp"
+
 namespace cli::sites {
 
 namespace lf = launchfit;
@@ -51,14 +53,36 @@ std::vector<written_launch> variants_behind(term kernel, const names& scope) {
   return variants;
 }
 
+std::optional<term> item_at(std::optional<std::size_t> index, const std::vector<term>& items) {
+  return index && *index < items.size() ? std::optional(items[*index]) : std::nullopt;
+}
+
+written_work work_given_to(const launcher& called, const placement& where) {
+  const std::vector<term> given = arguments_of(where.call);
+  if (called.block) {
+    return written_work::from_configuration(item_at(called.grid, given).value_or(term()),
+                                            given[*called.block],
+                                            item_at(called.shared_bytes, given));
+  }
+  if (!called.configuration)
+    return written_work::from_expression(where.call.part("function"), *where.scope);
+  const auto member = [&, pointer = given[*called.configuration]](std::string_view name) {
+    return member_of_config(pointer, name, *where.scope);
+  };
+  return written_work::from_configuration(member("gridDim").value_or(term()),
+                                          member("blockDim").value_or(term()),
+                                          member("dynamicSmemBytes"));
+}
+
 }  // namespace
 
-written_work written_work::from_configuration(term grid, term block, term shared_bytes) {
+written_work written_work::from_configuration(term grid, term block,
+                                              std::optional<term> shared_bytes) {
   written_work work;
   work.grid_ = grid;
   work.opts_in_ = false;
   work.add("exact", role::block, {block});
-  if (shared_bytes.syntax != nullptr) work.add("shared", role::shared, {shared_bytes});
+  if (shared_bytes) work.add("shared", role::shared, {*shared_bytes});
   return work;
 }
 
@@ -132,22 +156,11 @@ lf::work written_work::with(const std::vector<lf::extents>& values, bool kernel_
 std::vector<written_launch> launches_at(const site& at, const placement& where) {
   const term kernel = where.call.at(&at.kernel());
   if (at.chevrons != nullptr) {
-    std::vector<const node*> parts = at.chevrons->children();
-    parts.resize(4);
-    return {
-        {kernel, written_work::from_configuration(where.call.at(parts[0]), where.call.at(parts[1]),
-                                                  where.call.at(parts[2]))}};
+    std::vector<term> parts;
+    for (const node* each : at.chevrons->children()) parts.push_back(where.call.at(each));
+    return {{kernel, written_work::from_configuration(parts[0], parts[1], item_at(2, parts))}};
   }
-  if (!at.cuda_function().empty()) {
-    std::vector<term> given = arguments_of(where.call);
-    const bool is_plain =
-        given.size() > 3 &&
-        is_among(at.cuda_function(), {"cudaLaunchKernel", "cudaLaunchCooperativeKernel"});
-    given.resize(5);
-    return {{kernel,
-             is_plain ? written_work::from_configuration(given[1], given[2], given[4])
-                      : written_work::from_expression(where.call.part("function"), *where.scope)}};
-  }
+  if (at.through != nullptr) return {{kernel, work_given_to(*at.through, where)}};
   std::vector<written_launch> variants = variants_behind(kernel, *where.scope);
   if (!variants.empty()) return variants;
   return {{kernel, written_work::from_expression(arguments_of(where.call)[1], *where.scope)}};

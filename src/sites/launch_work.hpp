@@ -13,8 +13,8 @@ class written_work {
   /// What one of `sizes()` is.
   using role = launchfit::detail::modifier_role;
 
-  /// For <<<>>> and cudaLaunchKernel. `shared_bytes` may have no syntax.
-  static written_work from_configuration(term grid, term block, term shared_bytes);
+  /// For <<<>>> and cudaLaunchKernel. What has no syntax is unknown.
+  static written_work from_configuration(term grid, term block, std::optional<term> shared_bytes);
   static written_work from_expression(term work, const names& scope);
 
   /// The text that it cannot follow, or empty.

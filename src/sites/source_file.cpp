@@ -1,5 +1,7 @@
 #include "src/sites/source_file.hpp"
 
+#include <cctype>
+
 #include "src/sites/declarations.hpp"
 
 namespace cli::sites {
@@ -65,6 +67,21 @@ const node* as_expression(const node& misread) {
   return misread.is_any({"type_descriptor", "parameter_declaration", "preproc_arg"})
              ? misread.file->as_expression(misread, misread.text())
              : &misread;
+}
+
+bool is_word_character(char c) {
+  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
+}
+
+std::vector<std::size_t> places_of_word(std::string_view word, std::string_view text) {
+  std::vector<std::size_t> places;
+  for (std::size_t at = 0; (at = text.find(word, at)) != std::string_view::npos; ++at) {
+    const std::size_t end = at + word.size();
+    if ((at == 0 || !is_word_character(text[at - 1])) &&
+        (end == text.size() || !is_word_character(text[end])))
+      places.push_back(at);
+  }
+  return places;
 }
 
 std::vector<std::string_view> items_of_list(std::string_view text, bool has_angles) {

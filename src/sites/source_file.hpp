@@ -54,6 +54,11 @@ class source_file {
 /// What the parser made of it, if that is an expression, and otherwise its text parsed as one.
 const node* as_expression(const node& misread);
 
+bool is_word_character(char c);
+
+/// Where it stands as a whole word.
+std::vector<std::size_t> places_of_word(std::string_view word, std::string_view text);
+
 /// The items of the list that `text` starts with, such as "(a, f(b, c))". In a list of types, angle
 /// brackets nest too.
 std::vector<std::string_view> items_of_list(std::string_view text, bool has_angles = false);

@@ -26,8 +26,20 @@ std::string text_of(const fs::path& path) {
   return text;
 }
 
-bool mentions_opt_in(std::string_view text) {
-  return holds(text, "MaxDynamicSharedMemorySize") || holds(text, "MAX_DYNAMIC_SHARED_SIZE_BYTES");
+/// Adds the name that is given to each cudaFuncSetAttribute for that, or "" if there is none.
+void note_opt_ins(std::string_view text, std::set<std::string>& names) {
+  for (const std::string_view word :
+       {"MaxDynamicSharedMemorySize", "MAX_DYNAMIC_SHARED_SIZE_BYTES"}) {
+    for (std::size_t at = 0; (at = text.find(word, at)) != std::string_view::npos; ++at) {
+      const std::size_t open = text.find('(', text.rfind("FuncSetAttribute", at));
+      const std::vector<std::string_view> given =
+          open < at ? items_of_list(text.substr(open), /*has_angles=*/true)
+                    : std::vector<std::string_view>();
+      std::string name(given.size() == 3 && holds(given[1], word) ? given[0] : "");
+      name.erase(std::min(name.find('<'), name.size()));
+      names.insert(trimmed(name.substr(name.find_last_of("():&") + 1)));
+    }
+  }
 }
 
 std::ptrdiff_t folders_in_common(const fs::path& a, const fs::path& b) {
@@ -39,6 +51,8 @@ std::ptrdiff_t folders_in_common(const fs::path& a, const fs::path& b) {
 source_tree::source_tree(const source_options& options, const std::vector<std::string>& binaries) {
   for (const std::string& path : options.paths) list(path);
   note_links_out();
+  for (const std::string& given : options.launchers)
+    launchers_.push_back(launcher_from(given, *this));
   const flags_by_file commands = read_commands(options, binaries);
 
   progress_line progress;
@@ -61,8 +75,8 @@ source_tree::source_tree(const source_options& options, const std::vector<std::s
   for (const auto& [path, spelling] : listed_) {
     try {
       const std::string text = text_of(path);
-      has_opt_in_ = has_opt_in_ || mentions_opt_in(text);
-      const bool launches = may_launch(text) && file_at(path) != nullptr;
+      note_opt_ins(text, opted_in_);
+      const bool launches = may_launch(text, launchers_) && file_at(path) != nullptr;
       if (launches) launching_.push_back(file_at(path));
       if (launches && is_header(path)) launching_headers.push_back(path);
       if (!is_header(path) && (launches || path.extension() == ".cu")) add_units(path);
@@ -99,8 +113,8 @@ void source_tree::add_included_files() {
   for (const unit& each : units_) {
     for (const source_file* file : each.files()) {
       if (!seen.insert(file).second || is_named(*file) || is_of_library(*file, each)) continue;
-      has_opt_in_ = has_opt_in_ || mentions_opt_in(file->text());
-      if (may_launch(file->text())) launching_.push_back(file);
+      note_opt_ins(file->text(), opted_in_);
+      if (may_launch(file->text(), launchers_)) launching_.push_back(file);
     }
   }
 }
@@ -230,8 +244,12 @@ included_files source_tree::included_by(const source_file& main, const compile_f
 std::vector<const source_file*> source_tree::files_that_mention(std::string_view name) const {
   std::vector<const source_file*> found;
   for (const auto& [path, spelling] : listed_) {
-    if (unread_.count(spelling) == 0 && holds(text_of(path), name) && file_at(path) != nullptr)
-      found.push_back(file_at(path));
+    try {
+      if (unread_.count(spelling) == 0 && holds(text_of(path), name) && file_at(path) != nullptr)
+        found.push_back(file_at(path));
+    } catch (const std::runtime_error& problem) {
+      unread_[spelling] = problem.what();
+    }
   }
   return found;
 }
@@ -243,12 +261,26 @@ bool source_tree::is_named(const source_file& file) const {
 std::string source_tree::unnamed_includer_of(const source_file& file) const {
   const fs::path path = fs::canonical(file.path());
   if (!is_header(path)) return "";
-  const fs::path project = project_of(path);
-  for (const fs::path& each :
-       projects_.try_emplace(project, project).first->second.includers_of(path)) {
+  for (const fs::path& each : project_around(file).includers_of(path)) {
     if (listed_.count(each) == 0 && !is_header(each)) return each;
   }
   return "";
+}
+
+std::string source_tree::unnamed_file_that_mentions(const std::string& word,
+                                                    const source_file& near) const {
+  for (const fs::path& each : project_around(near).files()) {
+    std::string text;
+    if (listed_.count(each) != 0) continue;
+    read_whole_file(each, text);
+    if (!places_of_word(word, text).empty()) return each;
+  }
+  return "";
+}
+
+const include_index& source_tree::project_around(const source_file& file) const {
+  const fs::path project = project_of(fs::canonical(file.path()));
+  return projects_.try_emplace(project, project).first->second;
 }
 
 std::vector<const unit*> source_tree::units_with(const source_file& file) const {

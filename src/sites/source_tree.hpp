@@ -8,6 +8,7 @@
 #include <set>
 
 #include "src/sites/includers.hpp"
+#include "src/sites/launchers.hpp"
 #include "src/sites/source_options.hpp"
 #include "src/sites/unit.hpp"
 
@@ -36,8 +37,14 @@ class source_tree {
   std::vector<const source_file*> files_that_mention(std::string_view name) const;
   /// A source of the same project that includes the file and was not named. Empty if none.
   std::string unnamed_includer_of(const source_file& file) const;
-  /// Whether any file asks CUDA for more than the usual dynamic shared memory.
-  bool has_opt_in() const { return has_opt_in_; }
+  /// The same, for one that has this word.
+  std::string unnamed_file_that_mentions(const std::string& word, const source_file& near) const;
+  const include_index& project_around(const source_file& file) const;
+
+  /// CUDA's, and then the user's.
+  const std::vector<launcher>& launchers() const { return launchers_; }
+  /// The names for which some file asks CUDA for more than the usual dynamic shared memory.
+  const std::set<std::string>& opted_in() const { return opted_in_; }
 
   /// Files in the named folders that could not be read, and why.
   const std::map<std::string, std::string>& unread() const { return unread_; }
@@ -64,7 +71,8 @@ class source_tree {
   mutable std::map<fs::path, include_index> projects_;
   std::vector<const source_file*> launching_;
   std::deque<unit> units_;
-  bool has_opt_in_ = false;
+  std::vector<launcher> launchers_ = cuda_launchers();
+  std::set<std::string> opted_in_;
   mutable std::map<std::string, std::string> unread_;
   std::vector<std::string> notes_;
 };

@@ -20,6 +20,11 @@ explanation of_refusal(const cause& why) {
   return words;
 }
 
+std::string why_unknown(const std::string& undeclared_name) {
+  return undeclared_name.empty() ? "is known only at run time"
+                                 : "hangs on " + undeclared_name + ", which was not found";
+}
+
 std::string what_to_give(const std::string& undeclared_name, const char* otherwise) {
   if (undeclared_name.empty()) return otherwise;
   return undeclared_name + " is declared in no file that was read. Give -I or -D after --.";
@@ -85,9 +90,10 @@ explanation of(const cause& why) {
                     why.room, "."}),
               "Put the large size on x, or let the kernel loop and use lf::strided."};
     case cause::missing_opt_in:
-      return {text({"it needs ", why.need,
-                    " bytes of shared memory, and no source opts in to more than ", why.room, "."}),
-              "Set cudaFuncAttributeMaxDynamicSharedMemorySize, or use lf::launch, which does."};
+      return {
+          text({"it needs ", why.need,
+                " bytes of shared memory, and no source opts it in to more than ", why.room, "."}),
+          "Set cudaFuncAttributeMaxDynamicSharedMemorySize, or use lf::launch, which does."};
     case cause::wrong_split:
       return {"lf::split may change its result, since it " + of(why.split) + ".",
               "Use lf::exact, or lf::blocks if it is right at any block size."};
@@ -103,6 +109,13 @@ explanation of(const cause& why) {
               "Make the arrays dynamic shared memory, which may be larger."};
     case cause::non_portable_cluster:
       return {"its cluster launches only if the program allows non-portable sizes.", ""};
+    case cause::spills:
+    case cause::spills_in_stack:
+      return {text({"its launch bounds leave it ", why.room, " registers, and ",
+                    why.kind == cause::spills ? "it spills "
+                                              : "its stack, which holds its spills, has ",
+                    why.need, " bytes."}),
+              ""};
     case cause::garbled_log:
       return {"the log's lines for it are interleaved with another kernel's, or missing.",
               "Audit the binary, or keep each compiler's output together (ninja, or make -O)."};
@@ -137,11 +150,14 @@ explanation of(const cause& why) {
     case cause::run_time_modifier: return {"a modifier of its work is known only at run time.", ""};
     case cause::run_time_block:
       return {
-          text({"its block is known only at run time, and at most ", why.room, " threads fit."}),
-          what_to_give(names.at(0), "Give the largest that the program uses with --block.")};
+          text({"its block ", why_unknown(names.at(0)), ", and at most ", why.room,
+                " threads fit."}),
+          what_to_give(names.at(0),
+                       "State its largest beside the launch, as `// launchfit: block <= 512`.")};
     case cause::run_time_shared:
-      return {"its block fits, but its shared memory is known only at run time.",
-              what_to_give(names.at(0), "Give the most that the program uses with --shared.")};
+      return {"its block fits, but its shared memory " + why_unknown(names.at(0)) + ".",
+              what_to_give(names.at(0),
+                           "State its most beside the launch, as `// launchfit: shared <= 4096`.")};
     case cause::any_block_fits:
       return {"its block is known only at run time, but it takes any that another GPU would.", ""};
   }

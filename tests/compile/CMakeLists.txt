@@ -23,6 +23,7 @@ endif()
 add_mistake(MISSING_TEMPLATE_ARGUMENT "${unresolved}")
 add_mistake(OVERLOADED_KERNEL "${unresolved}")
 add_mistake(MISSING_STREAM "launchfit: the third argument is a stream")
+add_mistake(OLD_STANDARD "launchfit needs C..14" -std=c++11)
 add_mistake(DISCARDED_MODIFIER "unused-result")
 add_mistake(THROWING_FORM_WITHOUT_EXCEPTIONS "launch.* (is not a member|in namespace)" -fno-exceptions)
 

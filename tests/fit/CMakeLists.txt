@@ -1,5 +1,5 @@
 if(launchfit_has_parser)
-  launchfit_command_tests(fit false_passes_test.cpp sites_test.cpp)
+  launchfit_command_tests(fit false_passes_test.cpp launchers_test.cpp sites_test.cpp)
 else()
   launchfit_missing_tests(fit "no tree-sitter to read sources with")
 endif()

@@ -17,5 +17,5 @@ add_custom_command(OUTPUT migrated.cu DEPENDS launchfit_cli launches.ptx
   COMMAND ${CMAKE_COMMAND} -E rename migrating.cu migrated.cu)
 launchfit_executable(launches_before STANDARD 14 SOURCES launches.cu LINK launchfit::launchfit)
 launchfit_executable(launches_after STANDARD 14 SOURCES migrated.cu LINK launchfit::launchfit)
-launchfit_command_tests(migrate files_test.cpp migrate_test.cpp program_test.cpp proof_test.cpp namesakes.so)
+launchfit_command_tests(migrate bounds_test.cpp files_test.cpp migrate_test.cpp program_test.cpp proof_test.cpp namesakes.so)
 add_dependencies(migrate_tests launches_before launches_after)

@@ -54,7 +54,7 @@ TEST_CASE("the diff is what --write does, and a second run does nothing") {
 
     sources.write("my ops/a.cu", saved);
     CHECK_THAT(sources.migrate({"--write"}).out,
-               contains("3 split, 0 exact, 0 left alone. Changed 1 file."));
+               contains("3 split, 0 left alone. Changed 1 file."));
     CHECK(contents_of("my ops/a.cu") == patched);
     if (saved.find('\r') != std::string::npos)
       CHECK_THAT(replaced(patched, "\r\n", ""), !contains("\n"));
@@ -81,7 +81,7 @@ TEST_CASE("a file keeps its permissions and its links, and one that is read-only
   CHECK(sources.migrate({"--write"}).code == 0);
   CHECK(fs::is_symlink("a.cu"));
   CHECK(fs::status("a.cu").permissions() == fs::perms::owner_all);
-  CHECK_THAT(contents_of(".real/a.cu"), contains("lf::launch"));
+  CHECK_THAT(contents_of(".real/a.cu"), contains("lf::enqueue"));
 }
 
 TEST_CASE("a binary that is older than a source, or than its header, is not trusted") {
@@ -118,7 +118,7 @@ TEST_CASE("git takes a diff that was made in the build folder") {
   CHECK_THAT(shown.err, contains("Apply the diff in"));
   // NOLINTNEXTLINE(bugprone-command-processor)
   REQUIRE(std::system("cd .. && git init -q && git apply change.diff") == 0);
-  CHECK_THAT(contents_of("../src/a.cu"), contains("lf::launch"));
+  CHECK_THAT(contents_of("../src/a.cu"), contains("lf::enqueue"));
 }
 
 TEST_CASE("a file keeps its owner and its other names") {
@@ -128,7 +128,7 @@ TEST_CASE("a file keeps its owner and its other names") {
   sources.write("b.cu", function);
   const uid_t owner = geteuid() == 0 && chown("b.cu", 1234, 1234) == 0 ? 1234 : geteuid();
   CHECK(sources.migrate({"--write"}).code == 0);
-  CHECK_THAT(contents_of("a.txt"), contains("lf::launch"));
+  CHECK_THAT(contents_of("a.txt"), contains("lf::enqueue"));
   struct stat status{};
   REQUIRE(stat("b.cu", &status) == 0);
   CHECK(status.st_uid == owner);

@@ -93,6 +93,11 @@ void multiply_all(T* data) {
   multiply<<<count / Block, Block>>>(data);
 }
 
+template <class Kernel, class... Arguments>
+void launch_any(Kernel kernel, Arguments... arguments) {
+  kernel<<<count / THREADS, THREADS>>>(arguments...);
+}
+
 cudaError_t launch_too_large(int* data) {
   reverse<<<1, 2048>>>(data);
   return cudaGetLastError();
@@ -148,5 +153,8 @@ int main() {
   LAUNCH_STEP(1);
   LAUNCH_STEP(2);
   report("indirect", data);
-  std::printf("too large %s\n", launch_too_large(data) == cudaSuccess ? "ok" : "failed");
+  launch_any(mask, data, short{-2});
+  report("through a wrapper", data);
+  const cudaError_t error = launch_too_large(data);
+  std::printf("too large %s %d\n", error == cudaSuccess ? "ok" : "failed", error);
 }

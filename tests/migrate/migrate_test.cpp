@@ -44,14 +44,14 @@ std::string why_left(const std::string& statement, const std::string& head = "vo
 
 TEST_CASE("a kernel that can be split is, and any other becomes exact") {
   CHECK(migrated("fill<<<n, 1024, 0, s>>>(p, 1);") ==
-        "lf::launch(fill, lf::split(n, 1024), s, p, 1);");
+        "lf::enqueue(fill, lf::split(n, 1024), s, p, 1);");
   CHECK(migrated("reverse<<<n, 64, 64 * 4>>>(p);") ==
-        "lf::launch(reverse, lf::exact(n, 64).shared(64 * 4), nullptr, p);");
+        "lf::enqueue(reverse, lf::exact(n, 64).shared(64 * 4), nullptr, p);");
   CHECK(migrated("number_rows<<<n, dim3(16, 64)>>>(p);") ==
-        "lf::launch(number_rows, lf::split(n, dim3(16, 64), {lf::axis::x, lf::axis::y}), nullptr, "
+        "lf::enqueue(number_rows, lf::split(n, dim3(16, 64), {lf::axis::x, lf::axis::y}), nullptr, "
         "p);");
   CHECK(migrated("fill<<<{2, 2}, 64, 0>>>(p, 1);") ==
-        "lf::launch(fill, lf::split({2, 2}, 64), nullptr, p, 1);");
+        "lf::enqueue(fill, lf::split({2, 2}, 64), nullptr, p, 1);");
 
   const project sources;
   sources.write("a.cu", source_with("reverse<<<n, 64, 256>>>(p);", "void"));
@@ -90,14 +90,14 @@ TEST_CASE("one instantiation or one build that cannot be split is enough") {
 
 TEST_CASE("comments and line breaks stay where they were") {
   CHECK(migrated("fill\n  <<<n,  // Grid.\n     64, /* none */ 0,\n     s>>>(  // Go.\n  p, 1);") ==
-        "lf::launch(fill,\n  lf::split(n,  // Grid.\n     64) /* none */ .shared(0),\n     s,  // "
+        "lf::enqueue(fill,\n  lf::split(n,  // Grid.\n     64) /* none */ .shared(0),\n     s,  // "
         "Go.\n  p, 1);");
   CHECK(migrated("fill << <n, 64 >> > (p, 1);") ==
-        "lf::launch(fill, lf::split(n, 64), nullptr, p, 1);");
+        "lf::enqueue(fill, lf::split(n, 64), nullptr, p, 1);");
   CHECK(migrated("fill<<<n, 64  // Block.\n>>>(p, 1);") ==
-        "lf::launch(fill, lf::split(n, 64)  // Block.\n, nullptr, p, 1);");
+        "lf::enqueue(fill, lf::split(n, 64)  // Block.\n, nullptr, p, 1);");
   CHECK(migrated("#define GO(v) \\\n fill<<<n, 64, \\\n 0>>>(p, v)\nGO(1);") ==
-        "#define GO(v) \\\n lf::launch(fill, lf::split(n, 64) \\\n .shared(0), nullptr, p, "
+        "#define GO(v) \\\n lf::enqueue(fill, lf::split(n, 64) \\\n .shared(0), nullptr, p, "
         "v)\nGO(1);");
 }
 
@@ -110,26 +110,44 @@ TEST_CASE("what the compiler filled in is spelled out") {
   CHECK_THAT(migrated("convert<<<n, 64>>>(p, get(/* out */ 1));"),
              contains("convert<int, std::remove_pointer_t<std::decay_t<decltype(get(1))>>>, "));
   CHECK(migrated("multiply<<<n, 64>>>(p);") ==
-        "lf::launch(multiply<int>, lf::split(n, 64), nullptr, p, default_step);");
+        "lf::enqueue(multiply<int>, lf::split(n, 64), nullptr, p, default_step);");
   CHECK_THAT(migrated("negate<<<n, 64>>>(q);"),
              contains("(static_cast<void (*)(float*)>(negate), "));
 }
 
 TEST_CASE("an integer that was meant to wrap still does") {
-  CHECK_THAT(migrated("mask<<<n, 64>>>(p, -1);"), contains("p, static_cast<unsigned>(-1));"));
-  CHECK_THAT(migrated("mask<<<n, 64>>>(p, n);"), contains("p, static_cast<unsigned>(n));"));
-  CHECK_THAT(migrated("int64_t count = get(); fill<<<n, 64>>>(p, count);"), contains("p, count);"));
+  const auto throwing = [](const std::string& site) { return migrated(site, "void", {"--throw"}); };
+  CHECK_THAT(migrated("mask<<<n, 64>>>(p, -1);"), contains("p, -1);"));
+  CHECK_THAT(throwing("mask<<<n, 64>>>(p, -1);"), contains("p, static_cast<unsigned>(-1));"));
+  CHECK_THAT(throwing("mask<<<n, 64>>>(p, n);"), contains("p, static_cast<unsigned>(n));"));
+  CHECK_THAT(throwing("int64_t count = get(); fill<<<n, 64>>>(p, count);"), contains("p, count);"));
 }
 
-TEST_CASE("a failure stays as loud as it was") {
+TEST_CASE("a failure throws only in ATen, or where that is asked for and can be") {
   const std::string site = "fill<<<n, 64>>>(p, 1);";
-  const std::string pending =
-      "lf::leave_pending(lf::try_launch(fill, lf::split(n, 64), nullptr, p, 1));";
-  CHECK(migrated(site, "#include <ATen/ATen.h>\nvoid") ==
-        "lf::aten::launch(fill, lf::split(n, 64), nullptr, p, 1);");
-  CHECK(migrated(site, "void", {"--", "-Xcompiler", "-O2,-fno-exceptions"}) == pending);
-  CHECK(migrated(site, "cudaError_t") == pending);
-  CHECK(migrated(site, "extern \"C\" void") == pending);
+  const std::string rest = "(fill, lf::split(n, 64), nullptr, p, 1);";
+  CHECK(migrated(site) == "lf::enqueue" + rest);
+  CHECK(migrated(site, "#include <ATen/ATen.h>\nvoid") == "lf::aten::launch" + rest);
+  CHECK(migrated(site, "void", {"--throw"}) == "lf::launch" + rest);
+  CHECK(migrated(site, "void", {"--throw", "--", "-Xcompiler", "-O2,-fno-exceptions"}) ==
+        "lf::enqueue" + rest);
+  CHECK(migrated(site, "cudaError_t", {"--throw"}) == "lf::enqueue" + rest);
+  CHECK(migrated(site, "extern \"C\" void", {"--throw"}) == "lf::enqueue" + rest);
+}
+
+TEST_CASE("a file that another compiler builds too gets no call of launchfit") {
+  const std::string site = "fill<<<n, 64>>>(p, 1);";
+  const std::string for_hip = "#ifdef USE_ROCM\n#include <hip/hip_runtime.h>\n#endif\nvoid";
+  CHECK_THAT(why_left(site, for_hip), contains("HIP builds it too"));
+  CHECK_THAT(migrated(site, for_hip, {"--cuda-only"}), contains("lf::split"));
+  CHECK_THAT(why_left(site, "#if defined(__MUSACC__)\n#endif\nvoid"), contains("MUSA"));
+  CHECK_THAT(why_left("#ifdef __CUDACC__\n" + site + "\n#endif"), contains("a host compiler"));
+  CHECK_THAT(migrated(site, "#ifdef ON_CHIP\n#endif\nvoid"), contains("lf::split"));
+
+  const project sources;
+  sources.write("src/a.cu", source_with(site, "void"));
+  sources.write("setup.py", "if torch.version.hip: pass\n");
+  CHECK_THAT(sources.migrate().err, contains("By setup.py, HIP"));
 }
 
 TEST_CASE("a site that cannot be rewritten safely is left alone, with the reason") {
@@ -155,13 +173,13 @@ TEST_CASE("a device limits the rewrite to the sites that fail there") {
   sources.write("build.log", logged("_Z4fillPii", 62, 40) + logged("_Z7reversePi", 62, 40));
   const outcome result =
       sources.migrate({"--binary", "build.log", "--device", "jetson-tx2", "--json"});
-  CHECK(result.code == 1);
+  CHECK(result.code == 0);
   const nlohmann::json sites = result.json()["sites"];
   REQUIRE(sites.size() == 3);
   CHECK(sites[0]["action"] == "split");
   CHECK_FALSE(sites[0].contains("still_fails_on"));
   CHECK(sites[1]["action"] == "unneeded");
-  CHECK(sites[2]["still_fails_on"][0] == "jetson-tx2");
+  CHECK(sites[2]["action"] == "bounded");
 
   make_newer("build.log");
   const outcome from_log = launchfit_command({"migrate", ".", "--binary", "build.log"});

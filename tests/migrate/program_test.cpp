@@ -3,7 +3,7 @@
 
 TEST_CASE("every form of launch was rewritten") {
   CHECK_THAT(contents_of(BUILT_DATA "/migrate/migrated.log"),
-             contains("18 sites with <<<>>>: 16 split, 2 exact, 0 left alone."));
+             contains("19 sites: 17 split, 2 exact, 0 left alone."));
 }
 
 TEST_CASE("on a GPU, the migrated program computes what it did before") {

@@ -39,6 +39,34 @@ TEST_CASE("leave_pending prints a failure, and hands it to cudaGetLastError") {
   CHECK(cudaGetLastError() == cudaErrorMemoryAllocation);
 }
 
+TEST_CASE("enqueue converts as <<<>>> does, and leaves CUDA's own error") {
+  fake::start_on(fake::px2_integrated);
+  static int received = 0;
+  void (*const kernel)(unsigned char, char*) = [](unsigned char low, char*) { received = low; };
+  fake::kernel_info info;
+  info.resources.registers = 48;
+  fake::add_function(kernel, info);
+  int too_large = 256 + 7;
+  const auto error_of = [&](const lf::work& what, const char* words) {
+    const std::string said = stderr_of([&] {
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wconversion"
+      lf::enqueue(kernel, what, nullptr, too_large, nullptr);
+#pragma GCC diagnostic pop
+    });
+    CHECK_THAT(said, contains(words));
+    return cudaGetLastError();
+  };
+  CHECK(error_of(lf::split(2, 1024), "") == cudaSuccess);
+  CHECK(received == 7);
+  CHECK(error_of(lf::exact(2, 1024), "48 registers") == cudaErrorLaunchOutOfResources);
+  CHECK(error_of(lf::split(0, 64), "") == cudaErrorInvalidValue);
+  CHECK(error_of(lf::cover(0), "") == cudaSuccess);
+  CHECK(error_of(lf::cover(-1), "negative") == cudaErrorInvalidValue);
+  fake::self().fail_launches = cudaErrorInvalidResourceHandle;
+  CHECK(error_of(lf::exact(2, 64), "did not launch") == cudaErrorInvalidResourceHandle);
+}
+
 TEST_CASE("a sticky fault is reported as earlier, cold or warm") {
   fake::start_on(0);
   const void* const warm = fake::new_kernel(16);

@@ -1,6 +1,11 @@
 // The version, and the macros that every header needs.
 #pragma once
 
+// Unlike #error, a file that is missing stops the compiler, before a hundred more errors follow.
+#if __cplusplus < 201402L && !defined(_MSC_VER)
+#include <launchfit needs C++14: compile with -std=c++14 or later>
+#endif
+
 #define LAUNCHFIT_VERSION_MAJOR 0
 #define LAUNCHFIT_VERSION_MINOR 2
 #define LAUNCHFIT_VERSION_PATCH 0

@@ -61,12 +61,18 @@ struct integer_argument {
   void set(T number) {
     using limits = std::numeric_limits<Parameter>;
     // Both bounds are powers of two or 0, and so exact in any floating-point type.
-    const T least = static_cast<T>(limits::min());
-    const T end = 2 * static_cast<T>((limits::max() >> 1) + 1);
+    const T least = static_cast<T>((limits::min)());
+    const T end = 2 * static_cast<T>(((limits::max)() >> 1) + 1);
     given = {static_cast<double>(number), 0};
     fits = number - least > -1 && number < end;
     if (fits) value = static_cast<Parameter>(number);
   }
+};
+
+/// Keeps a parameter's type from being deduced from its argument.
+template <class Parameter>
+struct as_declared {
+  using type = Parameter;
 };
 
 template <class Parameter>
@@ -153,6 +159,11 @@ struct argument_list {
   template <class T>
   void add(T& value) {
     addresses[size++] = &reinterpret_cast<char&>(value);  // T may overload operator&.
+  }
+
+  template <class T>
+  void add(T*& pointer) {
+    addresses[size++] = const_cast<void*>(static_cast<const volatile void*>(&pointer));
   }
 
   template <class Parameter>

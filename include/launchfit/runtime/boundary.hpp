@@ -4,6 +4,7 @@
 // No stream here is null: see `explicit_stream`.
 #pragma once
 
+#include <cstdio>
 #include <launchfit/model/launch_plan.hpp>
 #include <launchfit/model/work.hpp>
 #include <launchfit/runtime/any_kernel.hpp>
@@ -38,6 +39,18 @@ LAUNCHFIT_BEGIN_RUNTIME
 
 status submit(any_kernel kernel, work_or_plan shape, cudaStream_t stream,
               const launch_arguments& arguments);
+
+/// As `submit`, but a failure is printed, and left to cudaGetLastError.
+void submit_as_cuda_would(const void* kernel, const work& what, cudaStream_t stream,
+                          const launch_arguments& arguments);
+
+/// Prints a failure, and makes sure that some error is pending.
+inline void print_and_leave_pending(const status& failure) {
+  (void)std::fprintf(stderr, "%s\n", failure.message().c_str());
+  // CUDA has no call that sets the error, so this makes one that it rejects.
+  if (cudaPeekAtLastError() == cudaSuccess)
+    (void)cudaDeviceGetAttribute(nullptr, cudaDevAttrWarpSize, 0);
+}
 
 /// Sets `failure` if there is no plan.
 launch_plan plan_launch(any_kernel kernel, const work& what, cudaStream_t stream, status& failure);

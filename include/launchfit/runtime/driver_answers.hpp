@@ -5,7 +5,7 @@
 #include <launchfit/runtime/shared_opt_in.hpp>
 
 #if LAUNCHFIT_HAS_GREEN_CONTEXTS
-#include <cuda.h>
+#include <launchfit/runtime/driver_header.hpp>
 #endif
 
 LAUNCHFIT_BEGIN_NAMESPACE

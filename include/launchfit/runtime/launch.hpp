@@ -1,7 +1,6 @@
-// launch and try_launch. From here a launch goes to `submit`, in submit.hpp.
+// launch, try_launch and enqueue. From here a launch goes to `submit`, in submit.hpp.
 #pragma once
 
-#include <cstdio>
 #include <launchfit/runtime/boundary.hpp>
 #include <launchfit/runtime/signature.hpp>
 
@@ -28,14 +27,20 @@ LAUNCHFIT_EXPLAIN_WRONG_ARGUMENTS(status, try_launch, work_or_plan, cudaStream_t
 LAUNCHFIT_EXPLAIN_MISSING_STREAM(status, try_launch)
 LAUNCHFIT_EXPLAIN_OTHER_CALLS(try_launch, "work, stream, arguments...")
 
-/// For code that checks cudaGetLastError after a launch, as it did after <<<>>>. It prints a
-/// failure to standard error, and leaves an error pending.
+/// Takes the place of <<<>>>, for code that checks cudaGetLastError. Arguments convert as they do
+/// there, and it never throws. A launch that cannot fit is explained on standard error, and leaves
+/// CUDA's own error pending.
+template <class... Parameters>
+void enqueue(void (*kernel)(Parameters...), const work& what, cudaStream_t stream,
+             typename detail::as_declared<Parameters>::type... arguments) {
+  detail::submit_as_cuda_would(reinterpret_cast<const void*>(kernel), what,
+                               detail::explicit_stream(stream),
+                               detail::argument_list<sizeof...(Parameters)>(arguments...));
+}
+
+/// Prints a failure to standard error, and leaves cudaErrorInvalidValue pending.
 inline void leave_pending(const status& outcome) {
-  if (outcome.ok()) return;
-  (void)std::fprintf(stderr, "%s\n", outcome.message().c_str());
-  // CUDA has no call that sets the error, so this makes one that it rejects.
-  if (cudaPeekAtLastError() == cudaSuccess)
-    (void)cudaDeviceGetAttribute(nullptr, cudaDevAttrWarpSize, 0);
+  if (!outcome.ok()) detail::print_and_leave_pending(outcome);
 }
 
 #if LAUNCHFIT_HAS_EXCEPTIONS

@@ -11,6 +11,7 @@
 #include <launchfit/planner/plan.hpp>
 #include <launchfit/runtime/boundary.hpp>
 #include <launchfit/runtime/checked_launch.hpp>
+#include <launchfit/runtime/cuda_own_error.hpp>
 #include <launchfit/runtime/driver_answers.hpp>
 #include <launchfit/runtime/failures.hpp>
 #include <launchfit/runtime/log.hpp>
@@ -218,6 +219,13 @@ LAUNCHFIT_API status submit(any_kernel kernel, work_or_plan shape, cudaStream_t 
   kernel_entry* const entry = find_kernel(kernel, request.name, failure);
   if (entry == nullptr) return failure;
   return submit_to(entry, request, stream, arguments);
+}
+
+LAUNCHFIT_API void submit_as_cuda_would(const void* kernel, const work& what, cudaStream_t stream,
+                                        const launch_arguments& arguments) {
+  const status outcome = submit(kernel, what, stream, arguments);
+  if (LAUNCHFIT_UNLIKELY(!outcome.ok() || request_of(what).empty()))
+    leave_to_cuda(outcome, kernel, request_of(what), stream, arguments.addresses);
 }
 
 LAUNCHFIT_API launch_plan plan_launch(any_kernel kernel, const work& what, cudaStream_t stream,

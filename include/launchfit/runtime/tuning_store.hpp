@@ -82,8 +82,8 @@ LAUNCHFIT_COLD inline const tuning_entry* search_entries(const tuning_key& key) 
     if (!entry->key.is_same_launch(key)) continue;
     if (entry->key == key || (entry->key.gpu == key.gpu && key.resources == any_resources))
       return entry;
-    const tuning_entry*& near = entry->key.gpu == key.gpu ? stale : foreign;
-    if (near == nullptr) near = entry;
+    const tuning_entry*& other = entry->key.gpu == key.gpu ? stale : foreign;
+    if (other == nullptr) other = entry;
   }
   if (stale != nullptr) {
     warn_of_entry(skipped::stale, *stale,

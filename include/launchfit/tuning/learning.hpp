@@ -34,17 +34,17 @@ class tuning_case {
                  Launch launch) {
     if (is_taken_.exchange(true, std::memory_order_acquire)) return false;
     const live_answers driver(entry, stream);
-    const neighbourhood near(entry.fit, request, &driver);
+    const neighbourhood nearby(entry.fit, request, &driver);
 
     double times_us[max_trials_in_round];
     if (timer_.count() == search_.trials() && timer_.read(times_us) &&
-        !search_.next_round(times_us, near)) {
+        !search_.next_round(times_us, nearby)) {
       settle(entry, request, search_);
       return false;  // And it stays taken.
     }
     bool is_launched = false;
     if (timer_.count() < search_.trials()) {
-      const decision shape = near.shape_of(search_.choice_in(timer_.count()));
+      const decision shape = nearby.shape_of(search_.choice_in(timer_.count()));
       is_launched = timer_.time(entry.key.device, stream, first_amount_ / amount_of(request),
                                 [&] { return shape.is_tuned && launch(shape); });
     }

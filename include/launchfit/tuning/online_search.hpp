@@ -36,7 +36,7 @@ class online_search {
   const tuned_choice& choice_in(int trial) const { return candidates_[order_[trial]].choice; }
 
   /// Takes the time of each of the round's trials. Returns whether another round follows.
-  LAUNCHFIT_COLD bool next_round(const double* times_us, const neighbourhood& near) {
+  LAUNCHFIT_COLD bool next_round(const double* times_us, const neighbourhood& nearby) {
     launches_ += trials_ + launches_between_rounds;
     if (finalist_ != 0) {
       if (wins_final(times_us)) winner_ = finalist_;
@@ -51,7 +51,7 @@ class online_search {
 
     trials_ = 0;
     if (policy_choice().best_us < shortest_us || policy_choice().best_us == never_us) return false;
-    if (!plan_round(near)) plan_final();
+    if (!plan_round(nearby)) plan_final();
     for (int last = trials_ - 1; last > 0; --last) {
       random_ = random_ * 6364136223846793005U + 1442695040888963407U;
       std::swap(order_[last], order_[(random_ >> 33U) % static_cast<unsigned>(last + 1)]);
@@ -117,7 +117,7 @@ class online_search {
   }
 
   /// Slower shapes have their neighbours tried too, so that the search can cross a ridge.
-  bool plan_round(const neighbourhood& near) {
+  bool plan_round(const neighbourhood& nearby) {
     const int times = policy_choice().best_us > long_us ? 1 : 2;
     const int leader = fastest();
     const int first = count_;
@@ -130,7 +130,7 @@ class online_search {
       visited |= std::uint64_t{1} << from;
       for (int step = 0; step < neighbourhood::steps && count_ < end; ++step) {
         tuned_choice next = candidates_[from].choice;
-        if (near.step(step, next)) add_if_new(next);
+        if (nearby.step(step, next)) add_if_new(next);
       }
     }
     for (int place = first; place < count_; ++place) enter(place, times);
