@@ -111,6 +111,19 @@ gnu_compiler() {
   echo "$prefix/bin/x86_64-conda-linux-gnu-g++"
 }
 
+# conda's gcc would write its own folder into every program, as the place to look for libraries.
+install_portable_gcc() {
+  from_conda "$@"
+  find "$1/lib/gcc" -name specs -exec sed -i 's/-rpath [^ }]*//' {} +
+}
+
+# portable_compiler MACHINE prints the compiler, whose programs need only glibc 2.17.
+portable_compiler() {
+  local platform=${1/x86_/} prefix
+  prefix=$(toolchain "gcc-for-$1" install_portable_gcc "gxx_impl_linux-$platform=14" "sysroot_linux-$platform=2.17")
+  echo "$prefix/bin/$1-conda-linux-gnu-g++"
+}
+
 old_cmake() { toolchain "cmake-$1" from_conda "cmake=$1"; }
 
 old_python() { toolchain "python-$1" from_conda "python=$1"; }

@@ -32,6 +32,16 @@ function(launchfit_use_if_possible)
   endforeach()
 endfunction()
 
+# launchfit_install_licences(folder [COMPONENT name]): those of the libraries that were built in.
+function(launchfit_install_licences folder)
+  get_property(fetched GLOBAL PROPERTY launchfit_fetched)
+  foreach(library IN LISTS fetched)
+    FetchContent_GetProperties(launchfit_${library} SOURCE_DIR source)
+    file(GLOB licences LIST_DIRECTORIES false ${source}/LICENSE* ${source}/COPYING* ${source}/lib/LICENSE*)
+    install(FILES ${licences} DESTINATION ${folder}/licenses/${library} ${ARGN})
+  endforeach()
+endfunction()
+
 # The rest is for the files in libraries/, in which ${library} is the file's name.
 
 function(launchfit_download archive sha256)
@@ -77,6 +87,7 @@ function(launchfit_fetch)
                          SOURCE_SUBDIR only-unpacked)
     FetchContent_MakeAvailable(launchfit_${library})
     FetchContent_GetProperties(launchfit_${library} SOURCE_DIR unpacked)
+    set_property(GLOBAL APPEND PROPERTY launchfit_fetched ${library})
     set(source "${unpacked}" PARENT_SCOPE)
     return()
   endif()

@@ -4,6 +4,13 @@
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/launchfit)
 
+# pip puts these two folders into one prefix, so the command finds its library as it always does.
+if(SKBUILD)
+  install(TARGETS launchfit_cli DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT command)
+  install(TARGETS launchfit_preload DESTINATION ${SKBUILD_DATA_DIR}/${CMAKE_INSTALL_LIBDIR}/launchfit COMPONENT command)
+  launchfit_install_licences(${SKBUILD_METADATA_DIR} COMPONENT command)
+endif()
+
 install(DIRECTORY include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS launchfit EXPORT launchfit_targets)
 if(TARGET launchfit_compiled)
@@ -16,6 +23,7 @@ endif()
 if(TARGET launchfit_cli)
   install(TARGETS launchfit_cli EXPORT launchfit_targets)
   install(TARGETS launchfit_preload DESTINATION ${CMAKE_INSTALL_LIBDIR}/launchfit)
+  launchfit_install_licences(${CMAKE_INSTALL_DOCDIR})
 endif()
 
 install(EXPORT launchfit_targets NAMESPACE launchfit:: FILE launchfitTargets.cmake

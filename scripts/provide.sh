@@ -62,10 +62,11 @@ is_offered() {
 
 as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
 
-# Asks for the password, and reads apt's lists, at most once.
+# can_install [PACKAGE]: asks for the password, and reads apt's lists, at most once.
 can_install() {
   if [ -z "${may_install:-}" ]; then
     may_install=false
+    [ "$(id -u)" = 0 ] || ! has_command sudo || echo "Asking for root, to install ${1:-a package} with $manager."
     if [ "$manager" != none ] && { [ "$(id -u)" = 0 ] || has_command sudo; } && as_root true; then
       may_install=true
       [ "$manager" != apt-get ] || as_root apt-get -qq -o Acquire::Retries=0 update || true
@@ -132,10 +133,12 @@ provide() {
   local tool checksum address archive status=0
   for tool in "$@"; do
     ! is_present "$tool" || continue
-    if [[ $tool != nvdisasm-* ]] && can_install && is_offered "$tool"; then
+    read -r checksum address <<<"$(pin_of "$tool")"
+    # Root is asked for only where there is no other way.
+    if [[ $tool != nvdisasm-* && ($(id -u) = 0 || -z $address) ]] && can_install "$(package_of "$tool")" &&
+      is_offered "$tool"; then
       install_package "$(package_of "$tool")" || true
     fi
-    read -r checksum address <<<"$(pin_of "$tool")"
     archive=$own/archives/${address##*/}
     if ! is_present "$tool" && [ -n "$address" ]; then
       echo "The system has no $tool that will do, so it comes as a pinned download."

@@ -11,7 +11,7 @@ target_include_directories(launchfit_command PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(launchfit_command
   PUBLIC launchfit::launchfit launchfit_json launchfit_zip launchfit_lz4 launchfit_zstd launchfit_zlib
          Threads::Threads
-  PRIVATE launchfit_cli11 launchfit_csv)
+  PRIVATE launchfit_cli11 launchfit_csv ${CMAKE_DL_LIBS})
 launchfit_configure(launchfit_command 17)
 target_compile_options(launchfit_command PUBLIC -Wno-missing-field-initializers)
 file(RELATIVE_PATH private_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/launchfit)
@@ -30,7 +30,7 @@ else()
 endif()
 if(launchfit_has_cuda AND top_level)
   set_source_files_properties(devices/live_gpus.cpp PROPERTIES COMPILE_DEFINITIONS LAUNCHFIT_WITH_CUDA)
-  target_link_libraries(launchfit_command PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
+  target_link_libraries(launchfit_command PRIVATE CUDA::cudart_static)
 endif()
 
 launchfit_executable(launchfit_cli STANDARD 17 SOURCES main.cpp LINK launchfit_command)

@@ -1,26 +1,46 @@
 #include "src/devices/live_gpus.hpp"
 
-#ifdef LAUNCHFIT_WITH_CUDA
-#include <launchfit/launchfit.hpp>
-#include <launchfit/versions.hpp>
+#include <dlfcn.h>
 
-#include "support/cuda.hpp"
+#include <launchfit/model.hpp>
+
+#include "src/driver/device_attributes.hpp"
+#include "src/io/strings.hpp"
+
+#ifdef LAUNCHFIT_WITH_CUDA
+#include <launchfit/versions.hpp>
 #endif
 
 namespace cli {
+namespace {
+
+template <class... Arguments>
+bool driver_does(void* driver, const char* function, Arguments... arguments) {
+  void* const found = dlsym(driver, function);
+  return found != nullptr && reinterpret_cast<int (*)(Arguments...)>(found)(arguments...) == 0;
+}
+
+}  // namespace
 
 live_gpus find_live_gpus() {
-  live_gpus found;
-#ifdef LAUNCHFIT_WITH_CUDA
-  found.why_none = support::why_no_gpu();
+  void* const driver = dlopen(cuda_driver::driver_name, RTLD_LAZY);
+  if (driver == nullptr) return {{}, "the NVIDIA driver is missing"};
   int count = 0;
-  if (found.why_none.empty()) support::check(cudaGetDeviceCount(&count));
+  if (!driver_does(driver, "cuInit", 0U) || !driver_does(driver, "cuDeviceGetCount", &count) ||
+      count == 0)
+    return {{}, "the NVIDIA driver sees none"};
+
+  live_gpus found;
+  const std::string emulated = environment_variable("LAUNCHFIT_EMULATE");
   for (int index = 0; index < count; ++index) {
-    found.devices.push_back({"gpu" + std::to_string(index), launchfit::device(index), ""});
+    launchfit::device_limits gpu = cuda_driver::limits_by([&](int attribute) {
+      int value = 0;
+      return driver_does(driver, "cuDeviceGetAttribute", &value, attribute, index) ? value : 0;
+    });
+    driver_does(driver, "cuDeviceGetName", +gpu.name, static_cast<int>(sizeof gpu.name - 1), index);
+    if (!emulated.empty()) gpu = launchfit::detail::emulate(launchfit::profile(emulated), gpu);
+    found.devices.push_back({"gpu" + std::to_string(index), gpu, ""});
   }
-#else
-  found.why_none = "this command was built without the CUDA toolkit";
-#endif
   return found;
 }
 

@@ -84,6 +84,9 @@ std::string edited(const std::string& text, std::vector<edit> edits) {
 
 std::string unified_diff(const std::string& path, const std::string& text,
                          std::vector<edit> edits) {
+  // git takes a hunk that changes nothing for damage.
+  const auto is_void = [](const edit& each) { return each.from == each.to && each.with.empty(); };
+  edits.erase(std::remove_if(edits.begin(), edits.end(), is_void), edits.end());
   sort_by_place(edits);
   const std::vector<std::string> lines = lines_of(text);
   const std::vector<change> changes = changes_of(text, lines, edits);

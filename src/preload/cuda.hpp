@@ -6,7 +6,11 @@
 #include <cstdint>
 #include <launchfit/model/dims.hpp>
 
+#include "src/driver/device_attributes.hpp"
+
 namespace preload {
+
+using namespace cuda_driver;  // NOLINT(google-build-using-namespace): it is part of cuda.h.
 
 using cuda_result = int;
 using handle = void*;
@@ -18,19 +22,6 @@ constexpr cuda_result CUDA_ERROR_NOT_FOUND = 500;
 constexpr cuda_result CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES = 701;
 constexpr cuda_result CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE = 720;
 constexpr cuda_result CUDA_ERROR_INVALID_CLUSTER_SIZE = 912;
-
-constexpr int CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK = 1;
-constexpr int CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK = 8;
-constexpr int CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK = 12;
-constexpr int CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT = 16;
-constexpr int CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR = 39;
-constexpr int CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR = 75;
-constexpr int CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR = 76;
-constexpr int CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR = 81;
-constexpr int CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR = 82;
-constexpr int CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN = 97;
-constexpr int CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR = 106;
-constexpr int CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK = 111;
 
 constexpr int CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK = 0;
 constexpr int CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES = 1;

@@ -62,35 +62,11 @@ bool is_capturing(handle stream) {
 }
 
 launchfit::device_limits limits_of(int device) {
-  // An old driver lacks some, and then the default holds.
-  const auto read = [&](int attribute, int otherwise) {
+  launchfit::device_limits gpu = cuda_driver::limits_by([&](int attribute) {
     int value = 0;
-    return CALL_DRIVER(cuDeviceGetAttribute, &value, attribute, device) == CUDA_SUCCESS && value > 0
-               ? value
-               : otherwise;
-  };
-  launchfit::device_limits gpu;
+    return CALL_DRIVER(cuDeviceGetAttribute, &value, attribute, device) == CUDA_SUCCESS ? value : 0;
+  });
   CALL_DRIVER(cuDeviceGetName, +gpu.name, static_cast<int>(sizeof gpu.name - 1), device);
-  gpu.sm = 10 * read(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 0) +
-           read(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 0);
-  gpu.sm_count = read(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 1);
-  gpu.registers_per_block =
-      read(CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK, gpu.registers_per_block);
-  gpu.registers_per_sm =
-      read(CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR, gpu.registers_per_sm);
-  gpu.max_threads_per_block =
-      read(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, gpu.max_threads_per_block);
-  gpu.max_threads_per_sm =
-      read(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, gpu.max_threads_per_sm);
-  gpu.max_blocks_per_sm =
-      read(CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR, gpu.max_blocks_per_sm);
-  gpu.shared_bytes_per_block =
-      read(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, gpu.shared_bytes_per_block);
-  gpu.shared_bytes_opt_in =
-      read(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, gpu.shared_bytes_per_block);
-  gpu.shared_bytes_per_sm =
-      read(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, gpu.shared_bytes_per_sm);
-  gpu.shared_bytes_reserved = read(CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK, 0);
   return gpu;
 }
 

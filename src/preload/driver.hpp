@@ -14,8 +14,6 @@
 
 namespace preload {
 
-constexpr const char* driver_name = "libcuda.so.1";
-
 using dlsym_function = void*(void*, const char*) noexcept;
 using dlopen_function = void*(const char*, int) noexcept;
 using dlclose_function = int(void*) noexcept;

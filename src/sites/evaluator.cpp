@@ -171,7 +171,9 @@ shape evaluator::of_name(term name) {
   const std::vector<term> declared = names_->declarations(name);
   if (declared.empty()) {
     if (well_known(last).is_exact()) return well_known(last);
-    if (noticed_.undefined_name.empty()) noticed_.undefined_name = name.syntax->text();
+    // CUDA's own constants are compared with what only a run shows.
+    if (noticed_.undefined_name.empty() && !matches_any(std::string(last), {"cuda[A-Z]*"}))
+      noticed_.undefined_name = name.syntax->text();
     return {};
   }
   shape value = shape::none();

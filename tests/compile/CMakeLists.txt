@@ -41,7 +41,7 @@ foreach(name MISSING_TEMPLATE_ARGUMENT OVERLOADED_KERNEL)
 endforeach()
 
 # The same file without a mistake must compile, or the tests above prove nothing.
-add_library(no_mistake OBJECT mistakes.cpp)
+add_library(no_mistake OBJECT mistakes.cpp host_code.cpp)
 target_link_libraries(no_mistake PRIVATE launchfit::compiled)
 target_include_directories(no_mistake SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 launchfit_configure(no_mistake 14)

@@ -105,6 +105,15 @@ TEST_CASE("a header that is included between braces is left alone") {
   CHECK_THAT(sources.migrate().err, contains("included between braces"));
 }
 
+TEST_CASE("git takes the diff of a launch whose arguments run over many lines") {
+  const project sources;
+  sources.write("a.cu",
+                "void f(int* p) {\nfill<<<1, 64>>>(p," + std::string(20, '\n') + "1);\n}\n");
+  sources.write("fix.diff", sources.migrate().out);
+  CHECK(std::system("git apply fix.diff") == 0);  // NOLINT(bugprone-command-processor)
+  CHECK_THAT(contents_of("a.cu"), contains("lf::enqueue"));
+}
+
 TEST_CASE("git takes a diff that was made in the build folder") {
   const project sources;
   sources.write("src/a.cu", function);

@@ -79,6 +79,8 @@ int give_kernel(handle* function, const char* name, bool of_library) {
 
 extern "C" {
 
+int cuInit(unsigned) { return 0; }
+int cuDeviceGetCount(int* count) { return give(count, 1); }
 int cuCtxGetDevice(int* device) { return give(device, 0); }
 int cuCtxGetCurrent(handle* context) { return give<handle>(context, &is_library_kernel); }
 int cuDevicePrimaryCtxReset(int) { return 0; }

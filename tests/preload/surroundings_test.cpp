@@ -61,3 +61,11 @@ TEST_CASE("a program that probes for a function finds what the driver has") {
   CHECK(run(old_driver + "launchfit run -- loader_user probe cuLaunchKernel").out ==
         "no\nyes\nyes\n");
 }
+
+TEST_CASE("the machine's own GPU is read through its driver, however old") {
+  const outcome result = shell()(
+      "LD_LIBRARY_PATH=$code/old_driver FAKE_SM=62 launchfit plan --device gpu0 --registers 48 "
+      "--block 1024");
+  CHECK(result.code == 1);
+  CHECK_THAT(result.out, contains("Fake GPU (sm_62)") && contains("at most 640"));
+}

@@ -1,10 +1,12 @@
 // Adds entries to a tuning file. A reader sees the old file or the new one, and writers take turns.
 #pragma once
 
+#ifndef _WIN32
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#endif
 
 #include <cstdlib>
 #include <launchfit/runtime/tuning_format.hpp>
@@ -29,6 +31,16 @@ LAUNCHFIT_COLD inline void put_entry(std::string& bytes, const tuning_entry& ent
   bytes.replace(start, old_line == 0 ? 0 : bytes.find('\n', start) + 1 - start, line);
 }
 
+#ifdef _WIN32
+inline std::string store_entries(const std::string& /*path*/, const tuning_entry* /*entries*/,
+                                 std::size_t /*count*/) {
+  return "cannot be written on Windows";
+}
+
+inline bool is_same_file(const std::string& path, const std::string& other) {
+  return path == other;
+}
+#else
 class descriptor {
  public:
   explicit descriptor(int number) : number_(number) {}
@@ -116,6 +128,7 @@ inline bool is_same_file(const std::string& path, const std::string& other) {
   return path == other || (stat(path.c_str(), &one) == 0 && stat(other.c_str(), &two) == 0 &&
                            one.st_dev == two.st_dev && one.st_ino == two.st_ino);
 }
+#endif
 
 }  // namespace detail
 LAUNCHFIT_END_NAMESPACE

@@ -4,21 +4,14 @@
 
 #include <launchfit/runtime/tuning_lookup.hpp>
 #include <launchfit/tuning/online_search.hpp>
-
-#ifdef __unix__
 #include <launchfit/tuning/file_writer.hpp>
-#endif
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
 LAUNCHFIT_BEGIN_RUNTIME
 
 LAUNCHFIT_COLD inline void store_learnt(const tuning_entry& learnt) {
-#ifdef __unix__
   const std::string problem = store_entries(environment().tuning_file, &learnt, 1);
-#else
-  const std::string problem = "can be written only on a POSIX system";
-#endif
   if (!problem.empty())
     warn_once(skipped::unwritable, {problem, ". What is learnt is not stored."});
 }
