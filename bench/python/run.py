@@ -1,4 +1,4 @@
-"""Measures what `launchfit run` costs: a launch that fits, each remedy, memory over ten million
+"""Measures what `launchfit run` costs: a launch that fits, each remedy, memory over two million
 launches, and the first and later rescues in PyTorch. It needs a GPU."""
 
 import importlib.util
@@ -25,7 +25,7 @@ print(time.perf_counter() - start)
 
 
 def time_launches(programs: Path, figures: Figures) -> None:
-    command = [str(programs / "launchfit"), "run", "--", str(programs / "launch_loop"), "20000"]
+    command = [str(programs / "launchfit"), "run", "--", str(programs / "launch_loop"), "4000"]
     with tempfile.TemporaryDirectory() as cache:
         fresh = {"XDG_CACHE_HOME": cache, "CUDA_CACHE_PATH": cache}
         output, report, peak = run_watched(command, os.environ | fresh)
@@ -57,7 +57,7 @@ def time_launches(programs: Path, figures: Figures) -> None:
     )
     early, late = measured["memory"]
     figures.add(
-        ("after", "resident kB"), [("a million launches", [early]), ("ten million more", [late])]
+        ("after", "resident kB"), [("200,000 launches", [early]), ("two million more", [late])]
     )
 
 

@@ -134,9 +134,9 @@ int main(int argc, char** argv) try {
   const long early = resident_kilobytes();
   launches.compare("fits", {"nothing", 1, 1024}, {"nothing", 1, 1024}, batches);
   std::cout << "memory\t" << early << '\t' << resident_kilobytes() << '\n';
-  launches.compare("opt-in", {"waits", 1, 32}, {"waits", 1, 32, 60000}, batches / 20);
-  launches.compare("split", {"nothing", 8, 256}, {"nothing", 1, 2048}, batches / 20);
-  launches.compare("twin", {"waits", rows, 32}, {"waits", {1, rows}, 32}, batches / 100);
+  launches.compare("opt-in", {"waits", 1, 32}, {"waits", 1, 32, 60000}, batches / 4);
+  launches.compare("split", {"nothing", 8, 256}, {"nothing", 1, 2048}, batches / 4);
+  launches.compare("twin", {"waits", rows, 32}, {"waits", {1, rows}, 32}, batches / 40);
   for (const unsigned threads : {32U, 256U, 1024U}) {
     launches.compare(("rows of " + std::to_string(threads)).c_str(), {"rows_in_x", rows, threads},
                      {"rows_in_y", {1, rows}, threads}, 5, true);

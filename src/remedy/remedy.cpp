@@ -123,6 +123,8 @@ class chooser {
 
   /// For a twin whose blocks keep their threads.
   bool take_whole(remedy::kind_type kind, twin_spec twin) {
+    if (twin.renumbering == twin_spec::grid && asked_.grid.z == 1)
+      twin.renumbering = twin_spec::rows;
     if (asked_.has_legal_block()) return take(kind, narrow(asked_.block), twin);
     twin.renumbering = twin_spec::threads;
     return take(kind, narrow(threads_), twin);
@@ -195,6 +197,7 @@ remedy choose_remedy(const remedy_question& question) { return chooser(question)
 std::optional<dims> grid_under(const remedy& chosen, const launch_shape& asked) {
   if (asked.is_empty() || (chosen.needs_flat_launch && !asked.is_flat())) return {};
   if (chosen.kind == remedy::split) return regrouped_grid(asked, chosen.block);
+  if (chosen.twin.renumbering == twin_spec::rows && asked.grid.z != 1) return {};
   if (chosen.twin.renumbering != twin_spec::as_launched) return folded_grid(asked, chosen.block);
   return asked.has_legal_grid() ? std::optional(narrow(asked.grid)) : std::nullopt;
 }

@@ -49,6 +49,7 @@ struct twin_verdict {
 struct twin_spec {
   enum renumbering_type {
     as_launched,
+    rows,     ///< blockIdx and gridDim are computed, for a grid with no z. That takes no division.
     grid,     ///< blockIdx and gridDim are computed, on y and z.
     threads,  ///< All four are computed, on every axis.
   };

@@ -46,11 +46,13 @@ std::string number_or_exit(const char* major, const char* size, const char* mino
          "  @%launchfit_is_spare exit;\n";
 }
 
-std::string unfold_rows() {
+std::string unfold_rows(bool has_z) {
   return load_sizes("nctaid", offsetof(twin_argument, grid), 1) +
          number_or_exit("%ctaid.z", "%nctaid.y", "%ctaid.y", offsetof(twin_argument, rows)) +
-         divide("%launchfit_nctaid_y", 64, offsetof(twin_argument, inverse_of_grid_y),
-                "%launchfit_ctaid_z", "%launchfit_ctaid_y");
+         (has_z
+              ? divide("%launchfit_nctaid_y", 64, offsetof(twin_argument, inverse_of_grid_y),
+                       "%launchfit_ctaid_z", "%launchfit_ctaid_y")
+              : "  mov.u32 %launchfit_ctaid_y, %launchfit_n;\n  mov.u32 %launchfit_ctaid_z, 0;\n");
 }
 
 std::string join_parts() {
@@ -75,7 +77,8 @@ std::map<std::string, std::string> renumbered_registers(twin_spec::renumbering_t
   for (const std::string name : {"tid", "ntid", "ctaid", "nctaid"}) {
     for (const char axis : {'x', 'y', 'z'}) {
       const bool is_of_rows = name.find("cta") != std::string::npos && axis != 'x';
-      if (renumbering == twin_spec::threads || (renumbering == twin_spec::grid && is_of_rows))
+      if (renumbering == twin_spec::threads ||
+          (renumbering != twin_spec::as_launched && is_of_rows))
         registers['%' + name + '.' + axis] = "%launchfit_" + name + '_' + axis;
     }
   }
@@ -90,7 +93,8 @@ std::string prologue_for(twin_spec::renumbering_type renumbering) {
       "  .reg .b32 %launchfit_n, %launchfit_a, %launchfit_b, %launchfit_parts, %launchfit_part, "
       "%launchfit_row";
   for (const auto& each : renumbered_registers(renumbering)) code += ", " + each.second;
-  return code + ";\n" + unfold_rows() + (renumbering == twin_spec::threads ? join_parts() : "");
+  return code + ";\n" + unfold_rows(renumbering != twin_spec::rows) +
+         (renumbering == twin_spec::threads ? join_parts() : "");
 }
 
 }  // namespace cli::twins

@@ -80,6 +80,9 @@ TEST_CASE("a grid that is too long gets taller blocks, or else is folded") {
   CHECK(remedy_for({{2, 80021}, 32}, {}, independent).kind == remedy::renumber);  // A prime.
   CHECK(remedy_for({{2, 80021}, 32}, unsplittable, with_barrier).block == lf::dims{32});
 
+  const remedy without_z = remedy_for({{2, 80021}, 32}, unsplittable, with_barrier);
+  CHECK_FALSE(cli::grid_under(without_z, {{2, 80021, 2}, 32}));
+
   twin_verdict narrowed;
   narrowed.assumes_legal_indices = true;
   CHECK(remedy_for({{2, 80021}, 32}, unsplittable, narrowed).why_no_twin ==

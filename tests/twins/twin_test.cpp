@@ -35,8 +35,8 @@ TEST_CASE("every kind of twin assembles, and reads no index that it should compu
   const std::string symbol = GENERATE("no_arguments", "everything", "independent");
   const cli::twins::excerpt kernel = kernel_named(symbol, file);
   REQUIRE(kernel.verdict.why_not.name + std::to_string(kernel.verdict.why_not.kind) == "0");
-  for (const twin_spec& spec :
-       {twin_spec{twin_spec::threads}, twin_spec{twin_spec::grid, 1024, 32}}) {
+  for (const twin_spec& spec : {twin_spec{twin_spec::threads}, twin_spec{twin_spec::rows},
+                                twin_spec{twin_spec::grid, 1024, 32}}) {
     const std::string twin = twin_of(kernel.ptx, spec).ptx;
     CHECK(errors_in(twin).empty());
     // Only the prologue reads it.
