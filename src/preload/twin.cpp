@@ -116,28 +116,31 @@ void twin::copy_attributes() {
 }
 
 /// False if they are not what the kernel takes. The driver is then left to say so.
-bool twin::gather_arguments(const launch& asked, std::vector<void*>& arguments) const {
+bool twin::gather_arguments(const launch& asked, void** arguments) const {
   if (asked.extra == nullptr) {
     if (asked.arguments == nullptr) return parameter_offsets_.empty();
-    arguments.assign(asked.arguments, asked.arguments + parameter_offsets_.size());
+    std::copy_n(asked.arguments, parameter_offsets_.size(), arguments);
     return true;
   }
   const std::optional<argument_buffer> buffer = buffer_in(asked.extra);
   if (asked.arguments != nullptr || !buffer || buffer->size != parameter_bytes_) return false;
-  for (const std::uint32_t offset : parameter_offsets_) arguments.push_back(buffer->bytes + offset);
+  for (const std::uint32_t offset : parameter_offsets_) *arguments++ = buffer->bytes + offset;
   return true;
 }
 
 cuda_result twin::submit(const launch& asked, launch mended, submitter to_driver) {
-  std::vector<void*> arguments;
-  arguments.reserve(parameter_offsets_.size() + 2);
+  // An allocation would be a good part of a launch's cost, and few kernels need one.
+  const std::size_t count = parameter_offsets_.size();
+  void* few[32];
+  std::vector<void*> many(count + 2 > std::size(few) ? count + 2 : 0);
+  void** const arguments = many.empty() ? few : many.data();
   if (!gather_arguments(asked, arguments)) return CUDA_ERROR_INVALID_VALUE;
   cli::twin_argument shape = cli::twin_argument_for(asked.shape(), mended.block);
-  arguments.push_back(&shape);
-  arguments.push_back(addresses_.data());
+  arguments[count] = &shape;
+  arguments[count + 1] = addresses_.data();
   copy_attributes();
   mended.function = function_;
-  mended.arguments = arguments.data();
+  mended.arguments = arguments;
   mended.extra = nullptr;
   return to_driver(mended);
 }

@@ -37,7 +37,7 @@ class twin {
   cli::twin_obstacle find_variables(const std::vector<std::string>& names, const kernel& original);
   cli::twin_obstacle load(const std::string& ptx, const std::string& symbol);
   void copy_attributes();
-  bool gather_arguments(const launch& asked, std::vector<void*>& arguments) const;
+  bool gather_arguments(const launch& asked, void** arguments) const;
 
   twin_facts facts_;
   handle context_;
