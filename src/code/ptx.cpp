@@ -66,7 +66,8 @@ std::vector<code_module> ptx_modules_in(std::string_view text) {
     const std::optional<architecture> target = architecture::parse(name);
     if (!target) throw std::runtime_error("it holds PTX for an unknown target, " + name);
     next = find_directive(text, ".target", at);
-    modules.push_back({{{piece_kind::ptx, *target, text.substr(0, start_of(next)).substr(start_of(at))}}});
+    modules.push_back(
+        {{{piece_kind::ptx, *target, text.substr(0, start_of(next)).substr(start_of(at))}}});
   }
   if (modules.empty()) throw std::runtime_error("it is not PTX: it has no .target");
   return modules;

@@ -22,8 +22,8 @@ bool is_within_limits(const cli::launch_shape& asked, const kernel_figures& figu
 
 /// Puts the board's limits and figures in place of this GPU's. Returns false if it takes the
 /// kernel's proof to know them.
-bool hold_to_board(const lf::device_limits& board, const protocol::board_figures& figures, const kernel_facts& known,
-                   launch_report& launch) {
+bool hold_to_board(const lf::device_limits& board, const protocol::board_figures& figures,
+                   const kernel_facts& known, launch_report& launch) {
   launch.gpu = board;
   if (figures.is_known) launch.kernel = figures.resources;
   if (figures.is_known || as_asked(launch).fits()) return true;

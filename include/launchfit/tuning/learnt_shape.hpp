@@ -3,8 +3,8 @@
 #pragma once
 
 #include <launchfit/runtime/tuning_lookup.hpp>
-#include <launchfit/tuning/online_search.hpp>
 #include <launchfit/tuning/file_writer.hpp>
+#include <launchfit/tuning/online_search.hpp>
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
