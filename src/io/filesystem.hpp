@@ -25,4 +25,17 @@ inline bool is_inside(const fs::path& file, const fs::path& folder) {
          folder.end();
 }
 
+/// The path from `folder`, which is canonical, if the file is inside it. Otherwise from the root.
+inline std::string path_from(const fs::path& folder, const fs::path& file) {
+  const fs::path whole = fs::exists(file) ? fs::canonical(file) : fs::absolute(file);
+  if (!is_inside(whole, folder)) return whole;
+  fs::path rest;
+  for (auto part = std::next(whole.begin(), std::distance(folder.begin(), folder.end()));
+       part != whole.end(); ++part)
+    rest /= *part;
+  return rest;
+}
+
+inline std::string as_shown(const fs::path& file) { return path_from(fs::current_path(), file); }
+
 }  // namespace cli

@@ -77,7 +77,7 @@ unseen_launch bounds_writer::launch_beyond_sites(const kernel_mentions& mentions
       return {unseen_launch::other_use, use.first->position_of(use.second)};
   }
   if (!mentions.unnamed_file.empty())
-    return {unseen_launch::unnamed_file, {fs::proximate(mentions.unnamed_file)}};
+    return {unseen_launch::unnamed_file, {as_shown(mentions.unnamed_file)}};
   return {mentions.has_c_linkage ? unseen_launch::c_linkage : unseen_launch::none};
 }
 

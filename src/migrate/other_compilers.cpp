@@ -64,7 +64,7 @@ other_compiler other_compilers::of_build_files(const fs::path& folder, const fs:
       std::string text;
       if (fs::is_regular_file(each / name)) read_whole_file(each / name, text);
       const std::string platform = platform_named_in(text);
-      if (!platform.empty()) return {platform, fs::proximate(each / name)};
+      if (!platform.empty()) return {platform, as_shown(each / name)};
     }
     if (each == each.root_path()) break;
   }
@@ -85,7 +85,7 @@ other_compiler other_compilers::host_compiler_of(const sites::site& at) const {
   if (sites::is_header(at.file->path()))
     users = sources_->project_around(*at.file).includers_of(at.file->path());
   const auto user = std::find_if(users.begin(), users.end(), is_for_host);
-  return user != users.end() ? other_compiler{"a host compiler", fs::proximate(*user)}
+  return user != users.end() ? other_compiler{"a host compiler", as_shown(*user)}
                              : other_compiler();
 }
 

@@ -46,8 +46,8 @@ template <class Goes>
 void take_twins(kernel& code, std::vector<std::shared_ptr<twin>>& to, Goes goes) {
   const std::scoped_lock<std::mutex> lock(code.mutex);
   const auto first =
-      std::stable_partition(code.twins.begin(), code.twins.end(),
-                            [&](const std::shared_ptr<twin>& each) { return !goes(*each); });
+      std::partition(code.twins.begin(), code.twins.end(),
+                     [&](const std::shared_ptr<twin>& each) { return !goes(*each); });
   if (first != code.twins.end()) code.recipes.clear();
   to.insert(to.end(), first, code.twins.end());
   code.twins.erase(first, code.twins.end());

@@ -12,7 +12,7 @@ using protocol::launch_report;
 
 /// To the GPU's maximum, since a limit for each launch would race between threads.
 bool opt_in(const launch& asked, const review& reviewed) {
-  const kernel_facts& known = reviewed.facts().value();
+  const kernel_facts& known = reviewed.facts();
   const auto bytes =
       static_cast<int>(known.gpu.shared_bytes_opt_in - known.figures.resources.static_shared);
   const bool is_done =
@@ -49,7 +49,7 @@ bool rescue(const launch& asked, const review& reviewed, submitter to_driver) {
       reviewed.code().keep(steps);
     launch_report report = reviewed.decided().report;
     report.outcome = launch_report::rescued;
-    report_once(report, reviewed.code(), reviewed.facts().value());
+    report_once(report, reviewed.code(), reviewed.facts());
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
   }
   return true;
@@ -58,7 +58,7 @@ bool rescue(const launch& asked, const review& reviewed, submitter to_driver) {
 void explain_size(const review& reviewed) {
   launch_report report = reviewed.decided().report;
   report.was_remedy_tried = reviewed.decided().action == decision::rescue;
-  report_once(report, reviewed.code(), reviewed.facts().value());
+  report_once(report, reviewed.code(), reviewed.facts());
 }
 
 bool is_about_the_launch(cuda_result error) {

@@ -12,14 +12,14 @@ class review {
   review(const launch& asked, bool was_rejected);
 
   kernel& code() const { return *code_; }
-  /// Nothing if the driver does not know the kernel.
-  const std::optional<kernel_facts>& facts() const { return known_; }
+  /// Empty if the driver does not know the kernel. The decision is then to pass the launch on.
+  const kernel_facts& facts() const { return known_; }
   const decision& decided() const { return decided_; }
   /// The decision's remedy, with its twin.
   recipe remedy() const;
 
  private:
-  void read_facts(bool reread);
+  bool read_facts(bool reread);
   void learn(const decision& wanting);
   void compile_twin(const cli::twin_spec& spec);
   void keep_facts();
@@ -28,7 +28,7 @@ class review {
   std::shared_ptr<kernel> code_;
   handle context_;
   int device_;
-  std::optional<kernel_facts> known_;
+  kernel_facts known_{};
   std::vector<std::shared_ptr<twin>> twins_;
   decision decided_;
 };

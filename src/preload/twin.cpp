@@ -124,6 +124,7 @@ bool twin::gather_arguments(const launch& asked, void** arguments) const {
   }
   const std::optional<argument_buffer> buffer = buffer_in(asked.extra);
   if (asked.arguments != nullptr || !buffer || buffer->size != parameter_bytes_) return false;
+  if (buffer->bytes == nullptr) return parameter_offsets_.empty();
   for (const std::uint32_t offset : parameter_offsets_) *arguments++ = buffer->bytes + offset;
   return true;
 }

@@ -30,6 +30,7 @@ template <class Element>
 constexpr bool is_vector<std::vector<Element>> = true;
 
 template <class Value>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): its strings are moved out.
 void append(message& fields, Value value) {
   if constexpr (std::is_trivially_copyable_v<Value>) {
     fields.push_back(bytes_of(value));

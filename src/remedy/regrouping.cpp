@@ -62,7 +62,7 @@ std::optional<lf::dims> regrouped_grid(const launch_shape& asked, lf::dims block
 }
 
 double lanes_filled_by(lf::dims block) {
-  const std::int64_t lanes = lf::detail::round_up<std::int64_t>(block.count(), lf::warp_size);
+  const auto lanes = lf::detail::round_up<std::int64_t>(block.count(), lf::warp_size);
   return static_cast<double>(block.count()) / static_cast<double>(lanes);
 }
 

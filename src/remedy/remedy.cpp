@@ -51,7 +51,7 @@ class chooser {
 
   /// Unless the launch still fails for something else.
   bool take(remedy::kind_type kind, dims block, const twin_spec& twin = {}) {
-    remedy candidate{kind, block, twin, chosen_.opts_in};
+    const remedy candidate{kind, block, twin, chosen_.opts_in};
     const std::optional<dims> grid = grid_under(candidate, asked_);
     if (!grid) return candidate.has_twin() && refuse_twin(no_twin::huge_launch);
     const std::vector<twin_spec>& unusable = question_.unusable_twins;

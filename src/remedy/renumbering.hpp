@@ -60,7 +60,7 @@ inline twin_argument twin_argument_for(const launch_shape& asked, launchfit::dim
   const launchfit::dims whole = launchfit::detail::narrow(asked.block);
   const auto parts = static_cast<std::uint32_t>(parts_of(asked, block));
   return {UINT64_MAX / grid.y,
-          UINT64_MAX / parts,
+          UINT64_MAX / parts,  // NOLINT(clang-analyzer-core.DivideZero): no empty block is mended.
           UINT32_MAX / whole.x,
           UINT32_MAX / whole.y,
           grid,

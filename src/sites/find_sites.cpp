@@ -98,7 +98,8 @@ std::vector<site> sites_in(const source_file& file, const std::vector<launcher>&
 
   std::vector<site> in_order;
   in_order.reserve(found.size());
-  for (const auto& [offset, each] : found) {
+  for (const auto& at_offset : found) {
+    const site& each = at_offset.second;
     if (each.call == nullptr || !is_within_launcher(*each.call, launchers))
       in_order.push_back(each);
   }

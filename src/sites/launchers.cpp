@@ -1,5 +1,6 @@
 #include "src/sites/launchers.hpp"
 
+#include <launchfit/model/text.hpp>
 #include <stdexcept>
 
 #include "src/sites/source_tree.hpp"
@@ -88,8 +89,8 @@ launcher launcher_from(const std::string& given, const source_tree& sources) {
     if (made && found &&
         std::tie(made->kernel, made->block, made->shared_bytes) !=
             std::tie(found->kernel, found->block, found->shared_bytes))
-      throw std::runtime_error("The overloads of " + name + " differ. Say which is meant, as in " +
-                               example + ".");
+      throw std::runtime_error(launchfit::detail::text(
+          {"The overloads of ", name, " differ. Say which is meant, as in ", example, "."}));
     if (made) found = made;
   }
   if (!found) {

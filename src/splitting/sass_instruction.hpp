@@ -10,7 +10,7 @@ namespace cli::splitting {
 
 /// The functions of the driver that a kernel may call, and the addresses that they are given here.
 /// No real function has an odd one.
-enum builtin : int { no_builtin, assertion_failure = 0x7A55E27F, formatted_print = 0x7A55E281 };
+enum builtin : int { no_builtin = 0, assertion_failure = 0x7A55E27F, formatted_print = 0x7A55E281 };
 
 inline builtin builtin_named(std::string_view name) {
   return name == "__assertfail" ? assertion_failure

@@ -91,7 +91,8 @@ std::vector<std::string_view> tokens_of(std::string_view text) {
 // call (results), callee, (arguments);
 std::size_t callee_after(const std::vector<std::string_view>& tokens, std::size_t at) {
   if (tokens[at] != "call" && tokens[at] != "call.uni") return 0;
-  if (++at < tokens.size() && tokens[at] == "(") {
+  ++at;
+  if (at < tokens.size() && tokens[at] == "(") {
     while (at < tokens.size() && tokens[at] != ")") ++at;
     at += 2;
   }

@@ -162,7 +162,7 @@ class rewriter {
     std::string more = bytes(launch_parameter, sizeof(twin_argument));
     if (!twin_.variables.empty())
       more += ", " + bytes(addresses_parameter, twin_.variables.size() * sizeof(std::uint64_t));
-    const std::string head = head_with(kernel, more);
+    std::string head = head_with(kernel, more);
     if (spec_.max_threads == 0) return head;
 
     text_editor bounded(head);

@@ -77,11 +77,12 @@ std::vector<std::string> why_no_remedy(const remedy& refused, const split_verdic
   if (refused.why_no_twin != no_twin::none)
     sentences.push_back("It cannot be renumbered or bounded: " + why_no_twin(refused, twins) + ".");
   if (refused.could_shrink) {
-    sentences.push_back(launchfit::detail::text(
-        {"`launchfit run --shrink ", kernel, "` would give it the same grid, with blocks of ",
-         refused.block,
-         ". That is right only if each block loops over its items by blockDim, and neither the "
-         "kernel nor its arguments assume the block's size. launchfit cannot check that."}));
+    const char* const condition =
+        "That is right only if each block loops over its items by blockDim, and neither the "
+        "kernel nor its arguments assume the block's size. launchfit cannot check that.";
+    sentences.push_back(launchfit::detail::text({"`launchfit run --shrink ", kernel,
+                                                 "` would give it the same grid, with blocks of ",
+                                                 refused.block, ". ", condition}));
   }
   return sentences;
 }
