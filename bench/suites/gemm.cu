@@ -3,6 +3,7 @@
 
 #include "bench/harness/cublas.hpp"
 #include "bench/harness/emulation.hpp"
+#include "bench/harness/replayed.hpp"
 #include "bench/harness/summary.hpp"
 #include "bench/harness/turns.hpp"
 #include "bench/harness/wall_clock.hpp"
@@ -49,6 +50,12 @@ void measure(benchmark::State& state, const lf::gemm_shape& asked, const setting
     contenders.push_back({"cublas_tflops", [&] { cublas_gemm(matrices.arguments()); }, {}});
   if (splits > 1)
     contenders.push_back({"tflops_without_workspace", [&] { matrices.multiply(false); }, {}});
+#if LAUNCHFIT_HAS_CAPTURE_MODES
+  if (splits > 1 && has_rival) {
+    const auto enqueue = [&](cudaStream_t stream) { matrices.multiply(false, stream); };
+    contenders.push_back({"tflops_in_graph", replayed(enqueue), {}});
+  }
+#endif
   for (const auto& each : choices) {
     const auto run = [&] { lf::throw_if_failed(each.submit(job, nullptr)); };
     if (given.is_long) contenders.push_back({each.variant->label.name, run, {}});
@@ -137,6 +144,35 @@ void register_type(const std::string& type, const settings& given) {
                      linear(256, 2304, 50176), linear(12544, 64, 147), linear(512, 512, 512),
                      linear(2048, 50257, 768)},
                     given);
+  // Gram matrices, and the gradients of small layers.
+  register_group<T>("gemm_deep/" + type + "/",
+                    {{turned, plain, 16, 16, 1000000},
+                     {plain, turned, 32, 288, 401408},
+                     {plain, turned, 128, 128, 100000},
+                     {turned, plain, 200, 10, 60000},
+                     {plain, plain, 256, 256, 16384},
+                     {turned, plain, 48, 48, 20000, 4}},
+                    given);
+  if (type == "half") {
+    register_group<T>("gemm_skinny/half/",
+                      {linear(2, 14336, 4096),
+                       linear(4, 4096, 14336),
+                       linear(16, 4096, 4096),
+                       linear(16, 32000, 2048),
+                       linear(24, 6144, 4096),
+                       linear(32, 1024, 4096),
+                       linear(48, 5120, 5120),
+                       linear(64, 4096, 4096),
+                       linear(64, 13824, 5120),
+                       linear(96, 3072, 1024),
+                       linear(128, 4096, 4096),
+                       linear(65536, 32, 512),
+                       linear(100000, 16, 128),
+                       {plain, plain, 4096, 16, 4096},
+                       {plain, plain, 8192, 64, 2048},
+                       {plain, plain, 32, 8192, 4096}},
+                      given);
+  }
   register_group<T>("gemm_batches/" + type + "/",
                     {{plain, plain, 3, 3, 3, 65000},
                      {plain, plain, 8, 8, 8, 32768},

@@ -76,14 +76,17 @@ class product {
     return whole;
   }
 
-  /// Without a workspace, this is `gemm_strided_batched`.
-  void multiply(bool with_workspace) const {
+  void multiply(bool with_workspace, cudaStream_t stream = nullptr) const {
     const lf::detail::gemm_arguments<T> given = arguments();
-    lf::throw_if_failed(lf::gemm_with_workspace(
-        shape_.op_a, shape_.op_b, shape_.m, shape_.n, shape_.k, alpha_, given.a.data, given.a.ld,
-        given.a.stride, given.b.data, given.b.ld, given.b.stride, 0, given.c.data, given.c.ld,
-        given.c.stride, shape_.batch,
-        {workspace_.data(), with_workspace ? workspace_.bytes() : 0}));
+    const auto call = [&](auto gemm, auto... last) {
+      lf::throw_if_failed(gemm(shape_.op_a, shape_.op_b, shape_.m, shape_.n, shape_.k, alpha_,
+                               given.a.data, given.a.ld, given.a.stride, given.b.data, given.b.ld,
+                               given.b.stride, lf::real_of<T>{0}, given.c.data, given.c.ld,
+                               given.c.stride, shape_.batch, last...));
+    };
+    if (!with_workspace) return call(lf::gemm_strided_batched<T>, stream);
+    call([](auto... all) { return lf::gemm_with_workspace(all...); },
+         lf::gemm_workspace{workspace_.data(), workspace_.bytes()}, stream);
   }
 
   /// Runs `run` on a fresh C, and calls `visit(element, reference)` for a few of its elements.

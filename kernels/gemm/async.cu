@@ -33,6 +33,8 @@ gemm_variants<T> async_variants() {
                                                           {265, 170, 2.5}),
       in_stages<T, 4, aligned, 32, 16, 128, 32, 16, 4, 4>({11, "gemm_async_32x16"},
                                                           {133, 100, 2.3}),
+      in_stages<T, 3, aligned, 16, 128, 64, 16, 32, 1, 4>({13, "gemm_async_16x128"},
+                                                          {200, 100, 2.6}),
   };
 }
 

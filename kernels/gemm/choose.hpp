@@ -98,14 +98,15 @@ std::vector<gemm_candidate<T>> rank_gemm_variants(const gemm_job<T>& job, const 
   ranked.reserve(all_gemm_variants<T>().size());
   for (const gemm_variant<T>& each : all_gemm_variants<T>()) {
     if (each.needs > met || each.sm > gpu.sm) continue;
-    gemm_layout layout = best_layout(each, job, gpu.sm_count);
+    const gemm_layout layout = best_layout(each, job, gpu.sm_count);
     if (each.scheme == gemm_scheme::threads && layout.blocks > INT32_MAX / each.threads) continue;
-    if (each.label.number == favourite) layout.time = 0;
     ranked.push_back({&each, layout});
   }
-  std::sort(ranked.begin(), ranked.end(), [](const auto& one, const auto& other) {
-    return std::tie(one.layout.time, one.variant) < std::tie(other.layout.time, other.variant);
-  });
+  const auto rank_of = [&](const gemm_candidate<T>& each) {
+    return std::make_tuple(each.variant->label.number != favourite, each.layout.time, each.variant);
+  };
+  std::sort(ranked.begin(), ranked.end(),
+            [&](const auto& one, const auto& other) { return rank_of(one) < rank_of(other); });
   return ranked;
 }
 
@@ -126,10 +127,10 @@ struct gemm_choice : gemm_candidate<T> {
   launch_plan plan;
 };
 
+/// The first of them that fits the current GPU.
 template <class T>
-result<gemm_choice<T>> choose_gemm(const gemm_job<T>& job, const device_limits& gpu,
-                                   int favourite) {
-  const std::vector<gemm_candidate<T>> ranked = rank_gemm_variants(job, gpu, favourite);
+result<gemm_choice<T>> choose_gemm(const std::vector<gemm_candidate<T>>& ranked,
+                                   const device_limits& gpu) {
   std::vector<kernel_variant<const void*>> list;
   list.reserve(ranked.size());
   for (const gemm_candidate<T>& each : ranked)

@@ -58,7 +58,7 @@ result<tuning_result> race_variants(const gemm_job<T>& job, const tuning_options
   const result<device_limits> gpu = try_device();
   if (!gpu.ok()) return status(gpu);
   const std::vector<gemm_choice<T>> choices = promising_gemm_choices(job, *gpu);
-  if (choices.empty()) return status(choose_gemm(job, *gpu, -1));
+  if (choices.empty()) return status(choose_gemm(rank_gemm_variants(job, *gpu), *gpu));
 
   const bool is_split = job.room_for_partials > 0;
   tuning_record record{hash_of_gemm(job, is_split), key_of_gemm(job, *gpu, is_split), {}};

@@ -1,13 +1,12 @@
 // What the simulated GPU is too slow for, or does not have.
 #include <launchfit/kernels/tune_gemm.hpp>
+#include <set>
 #include <thread>
 
 #include "kernels/gemm/choose.hpp"
 #include "tests/gpu/capture.hpp"
 #include "tests/kernels/gemm_case.hpp"
 #include "tests/support/temporary_file.hpp"
-
-namespace {}  // namespace
 
 TEMPLATE_TEST_CASE("m, n and the batch may each exceed 65,535 tiles", "", float, __half) {
   NEED_GPU_BYTES(std::int64_t{1} << 30);
@@ -90,6 +89,81 @@ TEST_CASE("a chain of split products shares one workspace, and repeats bit for b
   const std::vector<float> all = results.to_host();
   CHECK(std::equal(all.begin() + 2 * size, all.end(), all.begin()));
 }
+
+#if LAUNCHFIT_HAS_MEMORY_POOLS
+TEST_CASE("products that borrow their workspaces on several streams at once repeat bit for bit") {
+  NEED_GPU();
+  const gemm_case<float> first({turned, plain, 32, 24, 20000});
+  const gemm_case<float> second({plain, turned, 24, 32, 30000});
+  first.check_public_call();
+  constexpr std::size_t size = 32 * 24;
+  const device_buffer<float> results(400 * size, 0xFF);
+  support::check(cudaDeviceSynchronize());
+
+  std::vector<std::thread> threads;
+  for (std::size_t thread = 0; thread < 4; ++thread) {
+    threads.emplace_back([&, thread] {
+      for (std::size_t i = thread; i < 400; i += 4) {
+        auto given = (i % 2 == 0 ? first : second).with_result_in(results);
+        given.c.data += i * size;
+        // Two of the threads share a stream. A failure leaves NaNs.
+        (void)gemm_case<float>::call_gemm(given, thread < 2 ? cudaStreamPerThread : nullptr);
+      }
+      (void)cudaStreamSynchronize(cudaStreamPerThread);
+    });
+  }
+  for (std::thread& each : threads) each.join();
+  const std::vector<float> all = results.to_host();
+  CHECK(std::equal(all.begin() + 2 * size, all.end(), all.begin()));
+}
+
+TEST_CASE("a graph owns the workspace that it borrows, has no memory node, and gives it back") {
+  NEED_GPU();
+  const gemm_case<float> deep({turned, plain, 32, 24, 20000});
+  const gemm_case<float> other({plain, turned, 24, 32, 30000});
+  deep.check_public_call();
+  support::check(cudaDeviceSynchronize());
+  const auto capture = [&](const auto& given) {
+    support::check(cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal));
+    const lf::status outcome = gemm_case<float>::call_gemm(given, cudaStreamPerThread);
+    cudaGraph_t graph = nullptr;
+    support::check(cudaStreamEndCapture(cudaStreamPerThread, &graph));
+    require_ok(outcome);
+    return graph;
+  };
+
+  deep.check([&](const auto& given) {
+    cudaGraph_t graph = capture(given);
+    std::size_t nodes = 0;
+    support::check(cudaGraphGetNodes(graph, nullptr, &nodes));
+    CHECK(nodes == 2);
+    cudaGraph_t clone = nullptr;
+    cudaGraphExec_t executable = nullptr;
+    support::check(cudaGraphClone(&clone, graph));
+    support::check(cudaGraphDestroy(graph));
+    support::check(cudaGraphInstantiate(&executable, clone, 0));
+    support::check(cudaGraphDestroy(clone));
+    other.check_public_call();
+    support::check(cudaGraphLaunch(executable, nullptr));
+    support::check(cudaGraphExecDestroy(executable));
+    return lf::status();
+  });
+
+  const device_buffer<float> result(32 * 24);
+  std::set<const void*> workspaces;
+  for (int i = 0; i < 200; ++i) {
+    cudaGraph_t graph = capture(deep.with_result_in(result));
+    cudaGraphNode_t node = nullptr;
+    std::size_t count = 1;
+    cudaKernelNodeParams launch{};
+    support::check(cudaGraphGetRootNodes(graph, &node, &count));
+    support::check(cudaGraphKernelNodeGetParams(node, &launch));
+    workspaces.insert(static_cast<lf::detail::gemm_job<float>*>(launch.kernelParams[0])->partials);
+    support::check(cudaGraphDestroy(graph));
+  }
+  CHECK(workspaces.size() < 100);
+}
+#endif
 
 TEST_CASE("tune_gemm stores a second line where a workspace would split k") {
   NEED_GPU();

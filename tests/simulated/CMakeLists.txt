@@ -8,7 +8,7 @@ endif()
 set(kernels ${PROJECT_SOURCE_DIR}/kernels)
 set(as_cpp matrix_kernels.cpp reduction_kernels.cpp resampling_kernels.cpp)
 launchfit_tests(simulated
-  SOURCES choice_test.cpp fibre.cpp scheduler.cpp tma.cpp ${as_cpp}
+  SOURCES choice_test.cpp fibre.cpp scheduler.cpp scratch.cpp tma.cpp ${as_cpp}
           ../kernels/gemm_test.cpp ../kernels/reduce_test.cpp ../kernels/upsample_random_test.cpp
           ${kernels}/gemm/arguments.cpp ${kernels}/gemm/gemm.cpp ${kernels}/gemm/tune.cpp
           ${kernels}/upsample/arguments.cpp

@@ -10,6 +10,7 @@
 #include "tests/kernels/softmax_shapes.hpp"
 #include "tests/runtime/fake_cuda.hpp"
 #include "tests/simulated/kernels.hpp"
+#include "tests/simulated/scratch.hpp"
 #include "tests/support/standard_error.hpp"
 
 namespace {
@@ -23,7 +24,8 @@ lf::detail::gemm_job<T> job_for(std::int64_t m, std::int64_t n, std::int64_t k) 
 
 template <class T>
 std::string chosen_for(std::int64_t m, std::int64_t n, std::int64_t k) {
-  const auto choice = lf::detail::choose_gemm(job_for<T>(m, n, k), lf::device(), -1);
+  const auto choice =
+      choose_gemm(rank_gemm_variants(job_for<T>(m, n, k), lf::device()), lf::device());
   require_ok(choice);
   return choice->variant->label.name;
 }
@@ -74,12 +76,31 @@ TEST_CASE("k is split only with a workspace, and only where C leaves SMs idle", 
       job.room_for_partials = static_cast<std::int64_t>(
           *lf::gemm_workspace_bytes<float>({plain, plain, side, side, 65536}) / sizeof(float));
     }
-    return lf::detail::choose_gemm(job, lf::device(), -1)->layout.splits;
+    return choose_gemm(rank_gemm_variants(job, lf::device()), lf::device())->layout.splits;
   };
   CHECK(splits_of(32, true) > 1);
   CHECK(splits_of(32, false) == 1);
   CHECK(splits_of(4096, true) == 1);
   CHECK(*lf::gemm_workspace_bytes<float>({plain, plain, 4096, 4096, 4096}) == 0);
+}
+
+TEST_CASE("gemm borrows a workspace where that pays, and does without if it gets none") {
+  const gemm_case<float> deep({turned, plain, 24, 32, 8192});
+  const gemm_case<float> shallow({turned, plain, 24, 32, 256});
+  deep.check_public_call();
+  CHECK(simulated::scratch_loans == 0);
+
+  simulated::scratch_to_spare = 1 << 24;
+  shallow.check_public_call();
+  CHECK(simulated::scratch_loans == 0);
+  deep.check_public_call();
+  CHECK(simulated::scratch_loans == 1);
+  const device_buffer<char> too_small(16);
+  deep.check([&](const auto& given) {
+    return gemm_case<float>::call_gemm(given, nullptr, {too_small.data(), too_small.bytes()});
+  });
+  CHECK(simulated::scratch_loans == 1);
+  simulated::scratch_to_spare = 0;
 }
 
 TEMPLATE_TEST_CASE("no two variants have one number", "", ELEMENT_TYPES) {

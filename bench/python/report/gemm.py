@@ -90,35 +90,52 @@ def large_products(runs: Sequence[Run]) -> Section | None:
     )
 
 
+_LAYER_GROUPS = ("gemm_layers", "gemm_deep", "gemm_skinny", "gemm_batches")
+
+
 def _layer_cases(run: Run) -> list[Case]:
-    return run.select("gemm_layers/", "tflops") + run.select("gemm_batches/", "tflops")
+    return [case for group in _LAYER_GROUPS for case in run.select(f"{group}/", "tflops")]
+
+
+def _layers_against_cublas(shown: Sequence[Run]) -> list[Table]:
+    rows = []
+    for run in shown:
+        compared = {
+            f"{group.removeprefix('gemm_')}, {kind}": [
+                case.counters["share_of_cublas"]
+                for case in run.select(f"{group}/{kind}/", "share_of_cublas")
+            ]
+            for group in _LAYER_GROUPS
+            for kind in ("float", "half")
+        }
+        for counter, label in (
+            ("tflops_without_workspace", "deep, without a workspace"),
+            ("tflops_in_graph", "deep, without one, in a graph"),
+        ):
+            compared[label] = [
+                case.counters[counter] / rival
+                for case in run.select("gemm_deep/", counter)
+                if (rival := case.counters.get("cublas_tflops"))
+            ]
+        rows += [
+            (run.title, label, f"{median(shares):.2f}", f"{min(shares):.2f}")
+            for label, shares in compared.items()
+            if shares
+        ]
+    return [Table(("run", "", "speed over cuBLAS's: median", "worst"), rows)] if rows else []
 
 
 def layers(runs: Sequence[Run]) -> Section | None:
     shown = [run for run in runs if _layer_cases(run)]
     if not shown:
         return None
-    medians = []
-    for run in shown:
-        for group in ("gemm_layers", "gemm_batches"):
-            for kind in ("float", "half"):
-                cases = run.select(f"{group}/{kind}/", "share_of_cublas")
-                if shares := [case.counters["share_of_cublas"] for case in cases]:
-                    label = f"{group.removeprefix('gemm_')}, {kind}"
-                    medians.append(
-                        (run.title, label, f"{median(shares):.2f}", f"{min(shares):.2f}")
-                    )
     return Section(
         "GEMM at small batches",
         "TFLOP/s at m x n x k, and for a batch its count. Where k is split, the figure after the "
         "stroke is without a workspace. cuBLAS's is in brackets.",
         [],
         [
-            *(
-                [Table(("run", "", "speed over cuBLAS's: median", "worst"), medians)]
-                if medians
-                else []
-            ),
+            *_layers_against_cublas(shown),
             _speeds(shown, _layer_cases, ["tflops", "tflops_without_workspace"]),
         ],
     )

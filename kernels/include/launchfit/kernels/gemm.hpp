@@ -47,8 +47,9 @@ struct gemm_arguments {
   matrices<T> c;
 };
 
+/// With a null `workspace`, it borrows one where that pays.
 template <class T>
-status run_gemm(const gemm_arguments<T>& arguments, const gemm_workspace& workspace,
+status run_gemm(const gemm_arguments<T>& arguments, const gemm_workspace* workspace,
                 cudaStream_t stream);
 
 template <class T>
@@ -65,8 +66,8 @@ LAUNCHFIT_NODISCARD result<std::size_t> gemm_workspace_bytes(const gemm_shape& s
   return detail::workspace_bytes_for<T>(shape);
 }
 
-/// `gemm_strided_batched`, which may also split k among blocks. That is much faster where C is too
-/// small to fill the GPU. Any size of workspace will do, and the same size gives the same bits.
+/// `gemm_strided_batched`, which allocates nothing: to split k among blocks, it uses the caller's
+/// memory. Any size of workspace will do, and the same size gives the same bits.
 template <class T>
 LAUNCHFIT_NODISCARD status
 gemm_with_workspace(transpose op_a, transpose op_b, std::int64_t m, std::int64_t n, std::int64_t k,
@@ -78,7 +79,7 @@ gemm_with_workspace(transpose op_a, transpose op_b, std::int64_t m, std::int64_t
   const detail::gemm_arguments<T> arguments{
       {op_a, op_b, m, n, k, batch}, alpha, {a, lda, stride_a},
       {b, ldb, stride_b},           beta,  {c, ldc, stride_c}};
-  return detail::run_gemm(arguments, workspace, detail::explicit_stream(stream));
+  return detail::run_gemm(arguments, &workspace, detail::explicit_stream(stream));
 }
 
 /// `gemm` on each of `batch` triples. A stride is the distance in elements from one matrix to the
@@ -89,8 +90,11 @@ LAUNCHFIT_NODISCARD status gemm_strided_batched(
     real_of<T> alpha, input_of<T> a, std::int64_t lda, std::int64_t stride_a, input_of<T> b,
     std::int64_t ldb, std::int64_t stride_b, real_of<T> beta, T* c, std::int64_t ldc,
     std::int64_t stride_c, std::int64_t batch, cudaStream_t stream = nullptr) {
-  return gemm_with_workspace(op_a, op_b, m, n, k, alpha, a, lda, stride_a, b, ldb, stride_b, beta,
-                             c, ldc, stride_c, batch, {}, stream);
+  detail::check_element_type<T>();
+  const detail::gemm_arguments<T> arguments{
+      {op_a, op_b, m, n, k, batch}, alpha, {a, lda, stride_a},
+      {b, ldb, stride_b},           beta,  {c, ldc, stride_c}};
+  return detail::run_gemm(arguments, nullptr, detail::explicit_stream(stream));
 }
 
 /// C = alpha op(A) op(B) + beta C, on column-major matrices. C must not overlap A or B. If beta is
