@@ -6,7 +6,8 @@ launchfit_executable(launchfit_bench STANDARD 14
           suites/gemm.cu suites/gemm_error.cu suites/gemm_mma.cu suites/launch_cost.cu
           suites/launch_cost_header_only.cu suites/mapped_memory.cu suites/reductions.cu suites/upsample.cu
           suites/policies/textbook_kernels.cu suites/policies/vision_kernels.cu suites/policies/row_kernels.cu
-          suites/policies/held_out_kernels.cu suites/policies/policies.cpp suites/policies/sweep.cpp
+          suites/policies/strided_kernels.cu suites/policies/held_out_kernels.cu
+          suites/policies/policies.cpp suites/policies/sweep.cpp
   LINK launchfit::kernels launchfit::compiled launchfit_benchmark launchfit_json CUDA::cudart_static
        Threads::Threads ${CMAKE_DL_LIBS})
 if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8)

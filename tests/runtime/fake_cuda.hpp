@@ -77,6 +77,7 @@ struct thread_state {
   int waits = 0;
   double clock_seconds = 0;    ///< What events record. Only a test's own kernels advance it.
   bool gpu_is_behind = false;  ///< No event has been reached.
+  int host_functions = 0;
   int events_created = 0;
   int events_destroyed = 0;
   bool lacks_events = false;

@@ -101,6 +101,16 @@ cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t end) 
   return fake::api([] { return fake::self().gpu_is_behind ? cudaErrorNotReady : cudaSuccess; });
 }
 
+cudaError_t cudaLaunchHostFunc(cudaStream_t /*stream*/, cudaHostFn_t fn, void* userData) {
+  fn(userData);
+  ++fake::self().host_functions;
+  return fake::api([] { return cudaSuccess; });
+}
+
+cudaError_t cudaLaunchHostFunc_ptsz(cudaStream_t stream, cudaHostFn_t fn, void* userData) {
+  return cudaLaunchHostFunc(stream, fn, userData);
+}
+
 /// As in the real one, another thread calls back. Each callback ends before the next begins.
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback,
                                   void* userData, unsigned /*flags*/) {

@@ -68,6 +68,19 @@ TEST_CASE("each launch runs once, none waits, and the fastest shape stays", "[.l
   CHECK(lf::plan(kernel, items).block.x == 512);
 }
 
+TEST_CASE("the stream is held for each trial of a short kernel, and only to probe a long one",
+          "[.learning]") {
+  for (const double seconds : {20e-6, 500e-6}) {
+    fake::start_on(fake::h100);
+    fake::kernel_info info = fastest_at({});
+    info.run = [seconds](void**) { fake::self().clock_seconds += seconds; };
+    launch_times(100, fake::new_kernel(info));
+    const int trials = fake::self().events_created / 2;
+    CHECK(trials > 3);
+    CHECK(fake::self().host_functions == (seconds < 100e-6 ? trials : 3));
+  }
+}
+
 TEST_CASE("a plan, and work that leaves no choice, launch as they are", "[.learning]") {
   const void* const kernel = new_timed_kernel();
   const lf::launch_plan plan = lf::plan(kernel, items);

@@ -70,6 +70,18 @@ TEST_CASE("learning walks to a block, a layout and a grid that are several steps
   CHECK(strided.winner.grid == lf::dims{264});
 }
 
+TEST_CASE("learning finds a gain that needs another block and another grid at once") {
+  const auto only_gain_at = [](lf::dims grid, lf::dims block) {
+    const learnt result = search(lf::strided(1 << 23), [=](const detail::decision& shape) {
+      return shape.grid == grid && shape.block == block ? 8.0 : 10.0;
+    });
+    CHECK(result.winner.grid == grid);
+    CHECK(result.winner.block == block);
+  };
+  only_gain_at({264}, {1024});
+  only_gain_at({1 << 17}, {64});
+}
+
 TEST_CASE("learning keeps to what the work permits") {
   CHECK(search(lf::cover(1 << 24).max_block(512), fastest_at({1024})).winner.block.x == 512);
   CHECK(search(lf::split(9000, 256), fastest_at({1024})).winner.block.x == 256);
@@ -79,7 +91,7 @@ TEST_CASE("learning keeps to what the work permits") {
 }
 
 TEST_CASE("a kernel of a few microseconds is only probed, and keeps the policy's shape") {
-  const learnt result = search(lf::cover(1 << 16), fastest_at({1024}, 0, 4));
+  const learnt result = search(lf::cover(1 << 16), fastest_at({1024}, 0, 3));
   CHECK(result.trials == 3);
   CHECK(result.winner.block == result.policy_choice.block);
 }

@@ -83,6 +83,20 @@ def policies(runs: Sequence[Run]) -> Section | None:
     return Section("Launch policies", text, [_plot(shown, runs)], [_table(run) for run in shown])
 
 
+def strided_work(runs: Sequence[Run]) -> Section | None:
+    rows = [
+        (run.title, label, str(len(cases)))
+        + _mean_and_worst(cases, "launchfit")
+        + _mean_and_worst(cases, "learnt")
+        for run in runs
+        for label, prefix in (("design", "policy/design/"), ("held out", "policy/held_out/"))
+        if (cases := run.select(prefix, "strided"))
+    ]
+    heading = ("run", "kernels", "cases", "planned: mean", "worst", "learnt: mean", "worst")
+    text = "Time over the best shape's, for grid-stride loops alone. Means are geometric."
+    return Section("Strided work", text, tables=[Table(heading, rows)]) if rows else None
+
+
 def migrated_launches(runs: Sequence[Run]) -> Section | None:
     comparisons = {
         "split_over_original": "split, over the launch as it was written",
@@ -104,7 +118,8 @@ def learning(runs: Sequence[Run]) -> Section | None:
     for run in runs:
         cases = run.select("policy/", "learning_cost")
         long = [case for case in cases if case.microseconds >= _LONG_MICROSECONDS]
-        for label, some in (("all", cases), (f"of {_LONG_MICROSECONDS} µs or more", long)):
+        groups = {"all": cases, f"of {_LONG_MICROSECONDS} µs or more": long}
+        for label, some in groups.items():
             figures = [*_mean_and_worst(some, "learnt"), *_mean_and_worst(some, "learning_cost")]
             if some:
                 rows.append((run.title, label, str(len(some)), *figures))

@@ -5,13 +5,53 @@
 namespace bench {
 namespace {
 
-/// Rounds each activation to one of 256 levels, with a scale for each row, after a GELU.
-__global__ void quantised_gelu(problem p) {
+/// A step of particles in a box, whose walls turn them back.
+__global__ void move_particles(problem p) {
   for (int i = global_x(); i < p.n; i += stride_x()) {
-    const float x = 8 * p.in[i] - 4;
-    const float activation = 0.5F * x * (1 + erff(0.70710678F * x));
-    const float scale = 0.01F + 0.05F * p.in[p.n + i / p.width];
-    p.out[i] = scale * fminf(fmaxf(rintf(activation / scale), -128), 127);
+    const float speed = p.in[p.n + i] - 0.5F - 0.01F * sinf(6 * p.in[i]);
+    const float place = p.in[i] + 0.1F * speed;
+    p.out[i] = fminf(fabsf(place), 2 - place);
+    p.out[p.n + i] = place < 0 || place > 1 ? -speed : speed;
+  }
+}
+
+/// The bucket of each value among 1,000 edges, by bisection.
+__global__ void bucketize(problem p) {
+  for (int i = global_x(); i < p.n; i += stride_x()) {
+    int low = 0;
+    int high = 1000;
+    while (low < high) {
+      const int middle = (low + high) / 2;
+      const bool is_above = 1000 * p.in[i] > static_cast<float>(middle) + p.in[middle];
+      low = is_above ? middle + 1 : low;
+      high = is_above ? high : middle;
+    }
+    p.out[i] = static_cast<float>(low);
+  }
+}
+
+__global__ void edge_strength(problem p) {
+  for (int i = global_x(); i < p.n; i += stride_x()) {
+    const auto at = [&](int x, int y) { return at_clamped(p, i % p.width + x, i / p.width + y); };
+    const float across =
+        at(1, -1) + 2 * at(1, 0) + at(1, 1) - at(-1, -1) - 2 * at(-1, 0) - at(-1, 1);
+    const float down = at(-1, 1) + 2 * at(0, 1) + at(1, 1) - at(-1, -1) - 2 * at(0, -1) - at(1, -1);
+    p.out[i] = sqrtf(across * across + down * down);
+  }
+}
+
+/// Solves Kepler's equation by Newton's method, for as long as each orbit takes.
+__global__ void kepler(problem p) {
+  for (int i = global_x(); i < p.n; i += stride_x()) {
+    const float mean = 3 * p.in[i];
+    const float eccentricity = 0.9F * p.in[p.n + i];
+    float angle = 3;
+    float step = 1;
+    for (int turn = 0; turn < 20 && fabsf(step) > 1e-4F; ++turn) {
+      step = (angle - eccentricity * __sinf(angle) - mean) / (1 - eccentricity * __cosf(angle));
+      angle -= step;
+    }
+    p.out[i] = angle;
   }
 }
 
@@ -73,7 +113,10 @@ __global__ void cosine_similarity(problem p) {
 }  // namespace
 
 std::vector<workload> held_out_workloads() {
-  return {{"quantised_gelu", quantised_gelu, strided_1d},
+  return {{"move_particles", move_particles, strided_1d},
+          {"bucketize", bucketize, strided_1d},
+          {"edge_strength", edge_strength, strided_1d},
+          {"kepler", kepler, strided_1d},
           {"split_max_pool", max_pool, split_1d<512>},
           {"stereo_match", stereo_match, cover_2d},
           {"cosine_similarity", cosine_similarity, reduced_rows, size_family::rows}};

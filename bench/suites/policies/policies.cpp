@@ -96,6 +96,7 @@ void run_case(benchmark::State& state, laboratory& lab, const workload& load, la
     report(text({curve_prefix, policy.first, "_", shape.block.count()}), 1e6 * shape.seconds);
   }
   report("learning_cost", result.learning_cost);
+  if (result.is_strided) state.counters["strided"] = 1;
   if (result.policies.count("original") != 0 && seconds_of("original") > 0)
     report("split_over_original", seconds_of("launchfit") / seconds_of("original"));
   if (result.policies.count("unhinted") != 0 && size.x >= 1000) {
@@ -137,7 +138,8 @@ void register_group(const std::string& group, const std::vector<workload>& loads
 void register_policies(const settings& given) {
   const auto lab = std::make_shared<laboratory>(given.sweep_file);
   std::vector<workload> design = textbook_workloads();
-  for (const std::vector<workload>& more : {vision_workloads(), row_workloads()})
+  for (const std::vector<workload>& more :
+       {vision_workloads(), row_workloads(), strided_workloads()})
     design.insert(design.end(), more.begin(), more.end());
   register_group("design", design, given.is_long, lab);
   register_group("held_out", held_out_workloads(), given.is_long, lab);

@@ -34,6 +34,7 @@ class sweeper {
 
   sweep_result run() {
     sweep_result result;
+    result.is_strided = strided_;
     result.shapes = permitted_shapes();
     const first_launches learnt = learn(kernel_, work_, data_);
     result.learning_cost = learnt.cost;

@@ -23,6 +23,7 @@ struct sweep_result {
   /// Those of `policy_names`; "unhinted" for `blocks` work, and "original" for a split.
   std::map<std::string, timed_shape> policies;
   double learning_cost = 0;
+  bool is_strided = false;
 };
 
 inline std::vector<std::string> policy_names() {

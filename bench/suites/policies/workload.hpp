@@ -35,6 +35,7 @@ struct workload {
 std::vector<workload> textbook_workloads();
 std::vector<workload> vision_workloads();
 std::vector<workload> row_workloads();
+std::vector<workload> strided_workloads();
 
 /// Kernels that had no say in either, and so show how they do on new ones.
 std::vector<workload> held_out_workloads();

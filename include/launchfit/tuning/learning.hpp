@@ -45,8 +45,9 @@ class tuning_case {
     bool is_launched = false;
     if (timer_.count() < search_.trials()) {
       const decision shape = nearby.shape_of(search_.choice_in(timer_.count()));
-      is_launched = timer_.time(entry.key.device, stream, first_amount_ / amount_of(request),
-                                [&] { return shape.is_tuned && launch(shape); });
+      is_launched =
+          timer_.time(entry.key.device, stream, first_amount_ / amount_of(request),
+                      search_.needs_held_stream(), [&] { return shape.is_tuned && launch(shape); });
     }
     is_taken_.store(false, std::memory_order_release);
     return is_launched;

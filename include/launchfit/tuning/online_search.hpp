@@ -35,6 +35,9 @@ class online_search {
   int trials() const { return trials_; }
   const tuned_choice& choice_in(int trial) const { return candidates_[order_[trial]].choice; }
 
+  /// Whether the kernel is, or may be, so short that the host's jitter would hide a gain.
+  bool needs_held_stream() const { return launches_ == 0 || policy_choice().best_us < long_us; }
+
   /// Takes the time of each of the round's trials. Returns whether another round follows.
   LAUNCHFIT_COLD bool next_round(const double* times_us, const neighbourhood& nearby) {
     launches_ += trials_ + launches_between_rounds;
@@ -66,11 +69,11 @@ class online_search {
  private:
   /// What a pair of events adds to a launch.
   static constexpr double event_cost_us = 5;
-  /// Below this, the events would cost and disturb more than any shape could gain.
-  static constexpr double shortest_us = 7.5;
-  /// Above this, the host's jitter is small enough for one trial of each shape in a round.
-  static constexpr double long_us = 40;
-  /// The search may lose the time of this many launches.
+  /// A time below this is mostly that of starting a kernel, which no shape changes.
+  static constexpr double shortest_us = 5;
+  /// Above this, the host's jitter is small beside a gain.
+  static constexpr double long_us = 60;
+  /// The search may lose the time of this many launches, or of as many long ones if that is more.
   static constexpr double launches_to_lose = 10;
   /// It ends within this many launches, if a round's times come in within a few more of its end.
   static constexpr int max_launches = 97;
@@ -79,7 +82,7 @@ class online_search {
   static constexpr int max_candidates = 64;
 
   /// By a gain that is worth a change, and that the events can tell.
-  static bool beats(double us, double other_us) { return 1.003 * us + 0.15 < other_us; }
+  static bool beats(double us, double other_us) { return 1.003 * us + 0.03 < other_us; }
 
   void enter(int place, int times) {
     for (int i = 0; i < times; ++i) order_[trials_++] = static_cast<std::uint8_t>(place);
@@ -105,23 +108,22 @@ class online_search {
   }
 
   /// How many new shapes the next round may have. The leader runs beside them.
-  int room_in_round(int times) const {
+  int room_in_round() const {
     const int for_final = 2 * trials_in_final;
     const int launches = max_launches - launches_ - for_final - 2 * launches_between_rounds;
-    const double spare_us =
-        launches_to_lose * policy_choice().best_us - spent_us_ - for_final * event_cost_us;
-    const double each_us = times * (event_cost_us + 0.1 * policy_choice().best_us);
+    const double spare_us = launches_to_lose * larger(policy_choice().best_us, +long_us) -
+                            spent_us_ - for_final * event_cost_us;
+    const double each_us = event_cost_us + 0.1 * policy_choice().best_us;
     const auto affordable = static_cast<int>(larger(spare_us / each_us, count_ == 1 ? 3.0 : 0.0));
-    const int room = smaller(smaller(launches / times, 10) - 1, affordable);
+    const int room = smaller(smaller(launches, 10) - 1, affordable);
     return smaller(room, max_candidates - count_);
   }
 
   /// Slower shapes have their neighbours tried too, so that the search can cross a ridge.
   bool plan_round(const neighbourhood& nearby) {
-    const int times = policy_choice().best_us > long_us ? 1 : 2;
     const int leader = fastest();
     const int first = count_;
-    const int end = first + room_in_round(times);
+    const int end = first + room_in_round();
     std::uint64_t visited = 0;
     for (int from = leader; count_ < smaller(end, first + 4); from = fastest(visited)) {
       if (from < 0 || from >= first ||
@@ -133,8 +135,8 @@ class online_search {
         if (nearby.step(step, next)) add_if_new(next);
       }
     }
-    for (int place = first; place < count_; ++place) enter(place, times);
-    if (trials_ != 0) enter(leader, times);
+    for (int place = first; place < count_; ++place) enter(place, 1);
+    if (trials_ != 0) enter(leader, 1);
     return trials_ != 0;
   }
 

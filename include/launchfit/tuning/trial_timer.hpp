@@ -1,6 +1,7 @@
 // Times a round of the program's own launches, by events that are read later. Nothing here waits.
 #pragma once
 
+#include <cstdlib>
 #include <launchfit/tuning/context_mark.hpp>
 #include <launchfit/tuning/online_search.hpp>
 
@@ -17,11 +18,12 @@ class trial_timer {
   /// Puts an event on each side of `launch()`, and returns what that returns. The time is later
   /// multiplied by `scale`.
   template <class Launch>
-  bool time(int device, cudaStream_t stream, double scale, Launch launch) {
+  bool time(int device, cudaStream_t stream, double scale, bool holds_stream, Launch launch) {
     if (count_ == 0) context_ = mark_of_context(device);
     trial& next = trials_[count_++] = {nullptr, nullptr, 0};
     const bool has_started = context_.exists() && cudaEventCreate(&next.start) == cudaSuccess &&
                              cudaEventCreate(&next.stop) == cudaSuccess &&
+                             (!holds_stream || hold(stream) == cudaSuccess) &&
                              cudaEventRecord(next.start, stream) == cudaSuccess;
     const bool is_launched = launch();
     if (has_started && is_launched && cudaEventRecord(next.stop, stream) == cudaSuccess)
@@ -54,6 +56,18 @@ class trial_timer {
   }
 
  private:
+  /// An idle GPU records the first event while the host is still launching, and so times the host.
+  /// A host function that does nothing holds the stream until both events and the kernel are in it.
+  /// It is one of libc's, which outlives any library that is unloaded meanwhile.
+  static cudaError_t hold(cudaStream_t stream) {
+#if LAUNCHFIT_HAS_HOST_FUNCTIONS
+    return cudaLaunchHostFunc(stream, std::free, nullptr);
+#else
+    (void)stream;
+    return cudaSuccess;
+#endif
+  }
+
   struct trial {
     cudaEvent_t start;
     cudaEvent_t stop;
