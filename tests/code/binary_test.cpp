@@ -26,9 +26,15 @@ TEST_CASE("objects, static and shared libraries and fatbins give the same findin
   const nlohmann::json expected = findings("rtx-4090", {built("sample.o")});
   CHECK(expected[0]["architecture"] == "sm_80");
   CHECK(expected[0]["result"] == "fails");
-  for (const char* file : {"libsample.a", "libsample.so", "sample.fatbin"}) {
+  for (const char* file : {"libsample.a", "libsample.so"}) {
     CHECK(findings("rtx-4090", {built(file)}) == expected);
   }
+
+  // The fatbin alone was built without PTX, and so has another reason to get no twin.
+  nlohmann::json of_fatbin = findings("rtx-4090", {built("sample.fatbin")});
+  CHECK_THAT(of_fatbin[0]["under_run"], contains("holds no PTX"));
+  of_fatbin[0]["under_run"] = expected[0]["under_run"];
+  CHECK(of_fatbin == expected);
 }
 
 TEST_CASE("a kernel is judged at its launch bounds, and a log adds its spills") {
@@ -124,8 +130,9 @@ TEST_CASE("a kernel whose block is too large is offered a split, or told why not
         nlohmann::json{{"x", "reads threadIdx.x on its own"}});
   CHECK(named(all, "cluster_of_4")["splittable"]["x"] == false);
   const outcome mixer = audit("a100", {built("sample.o"), "--filter", "mixer<90>"});
-  CHECK_THAT(mixer.out,
-             contains("Split: not along x: it reads threadIdx.x") && !contains("launchfit run"));
+  CHECK_THAT(mixer.out, contains("Split: not along x: it reads threadIdx.x") &&
+                            contains("`launchfit run` has no remedy") &&
+                            !contains("Start the program"));
 }
 
 TEST_CASE("a file's name reaches no shell") {

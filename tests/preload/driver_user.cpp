@@ -104,7 +104,7 @@ class user {
   int launch(const std::string& how) {
     const auto x = static_cast<unsigned>(std::stoi(next()));
     const auto y = static_cast<unsigned>(std::stoi(next()));
-    void* argument = &module_;  // Each kernel takes one pointer.
+    auto* argument = static_cast<void*>(&module_);  // Each kernel takes one pointer.
     const std::uintptr_t extra[] = {
         preload::CU_LAUNCH_PARAM_BUFFER_POINTER, reinterpret_cast<std::uintptr_t>(argument),
         preload::CU_LAUNCH_PARAM_BUFFER_SIZE, reinterpret_cast<std::uintptr_t>(&buffer_bytes_), 0};

@@ -118,8 +118,8 @@ int cuModuleUnload(handle module) {
   return 0;
 }
 int cuCtxPushCurrent_v2(handle) { return 0; }
-int cuFuncSetAttribute(handle, int, int bytes) {
-  return bytes <= 65536 ? give(&max_dynamic_shared, bytes) : CUDA_ERROR_INVALID_VALUE;
+int cuFuncSetAttribute(handle, int, int value) {
+  return value <= 65536 ? give(&max_dynamic_shared, value) : CUDA_ERROR_INVALID_VALUE;
 }
 int cuModuleGetFunction(handle* function, handle module, const char* name) {
   if (module == &twin_module) return give<handle>(function, &twin_threads);
@@ -145,8 +145,12 @@ LAUNCH(cuLaunchCooperativeKernel, handle, void**)
 // There is one graph, with one node.
 int cuStreamBeginCapture(handle) { return give(&is_capturing, true); }
 int cuStreamIsCapturing(handle, int* status) { return give(status, is_capturing ? 1 : 0); }
-int cuGraphKernelNodeGetParams(handle, kernel_node* node) { return give(node, the_node); }
-int cuGraphKernelNodeSetParams(handle, const kernel_node* node) { return give(&the_node, *node); }
+int cuGraphKernelNodeGetParams(handle, kernel_node* parameters) {
+  return give(parameters, the_node);
+}
+int cuGraphKernelNodeSetParams(handle, const kernel_node* parameters) {
+  return give(&the_node, *parameters);
+}
 int cuGraphLaunch(handle, handle) {
   is_capturing = false;
   const unsigned sizes[] = {the_node.grid.x,  the_node.grid.y,  the_node.grid.z,

@@ -125,7 +125,8 @@ TEST_CASE("whatever remedy is chosen fits, and has room for every thread") {
                                      round % 5 == 0 ? with_barrier : independent);
     if (!chosen) continue;
     ++mended;
-    const cli::launch_shape launched{cli::grid_under(chosen, asked).value(), chosen.block};
+    const cli::launch_shape launched{cli::grid_under(chosen, asked).value_or(lf::dims{0}),
+                                     chosen.block};
     CHECK((launched.has_legal_grid() && launched.has_legal_block()));
     CHECK(launched.threads() <= (chosen.kind == remedy::bound ? 1024 : 768));
     const auto total = [](const cli::launch_shape& shape) {

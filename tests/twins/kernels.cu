@@ -8,18 +8,20 @@ struct point {
 };
 
 __constant__ int table[8];
-__device__ int counter;
+__device__ unsigned counter;
 __device__ int unused;
 
-__device__ __noinline__ int place() { return threadIdx.x + blockIdx.y * table[threadIdx.x % 8]; }
+__device__ __noinline__ unsigned place() {
+  return threadIdx.x + blockIdx.y * table[threadIdx.x % 8];
+}
 __device__ __noinline__ void count(int by) { atomicAdd(&counter, by + place()); }
-__device__ int (*chosen)() = place;
+__device__ unsigned (*chosen)() = place;
 
 extern "C" {
 
 __global__ void no_arguments() { counter = blockIdx.z; }
 
-__global__ void everything(char small, point given, int* out, short last) {
+__global__ void everything(char small, point given, unsigned* out, short last) {
   __shared__ int seen[32];
   seen[threadIdx.x % 32] = small + last;
   __syncthreads();
@@ -29,6 +31,6 @@ __global__ void everything(char small, point given, int* out, short last) {
   out[place()] = gridDim.y;
 }
 
-__global__ void __launch_bounds__(1024, 1) independent(int* out) { out[place()] = blockDim.y; }
-__global__ void through_pointer(int* out) { *out = chosen(); }
+__global__ void __launch_bounds__(1024, 1) independent(unsigned* out) { out[place()] = blockDim.y; }
+__global__ void through_pointer(unsigned* out) { *out = chosen(); }
 }

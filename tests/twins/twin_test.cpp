@@ -16,7 +16,9 @@ using cli::twins::twin_of;
 
 cli::twins::excerpt kernel_named(const std::string& symbol,
                                  const std::string& file = "kernels.ptx") {
-  return excerpt_of(contents_of(BUILT_DATA "/twins/" + file), symbol).value();
+  const auto found = excerpt_of(contents_of(BUILT_DATA "/twins/" + file), symbol);
+  if (!found) throw std::runtime_error(file + " has no " + symbol);
+  return *found;
 }
 
 std::string errors_in(const std::string& ptx) {

@@ -18,6 +18,7 @@ def sections_of(runs: Sequence[Run]) -> list[Section]:
         overview.side_by_side,
         launches.block_sizes,
         policies.policies,
+        policies.strided_work,
         policies.migrated_launches,
         policies.learning,
         kernels.memory_floor,

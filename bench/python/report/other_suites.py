@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import figures
-from report import fields
+from report import fields, remedies
 from report.document import Section, Table
 
 
@@ -30,8 +30,9 @@ def _table(given: object) -> Table:
 def read_section(path: Path, document: Any) -> Section:  # noqa: ANN401
     fields.check_version(path, fields.number(document, "version"), figures.VERSION)
     machine, date, commit = (fields.text(document, name) for name in ("machine", "date", "commit"))
+    title = fields.text(document, "title")
+    tables = [_table(table) for table in fields.field(document, "tables", list)]
+    plots = remedies.plots_of(tables) if title == remedies.TITLE else []
     return Section(
-        fields.text(document, "title"),
-        f"{machine}; {date}{', commit ' + commit if commit else ''}.",
-        tables=[_table(table) for table in fields.field(document, "tables", list)],
+        title, f"{machine}; {date}{', commit ' + commit if commit else ''}.", plots, tables
     )

@@ -42,6 +42,7 @@ constexpr int blocks_by_registers(const device_limits& gpu, int registers, int t
   // GP100 has two sub-partitions, yet launches only what would also fit the other Pascals' four.
   const int partitions = gpu.sm == 60 ? 2 : sub_partitions;
   const int warps_per_partition = gpu.registers_per_sm / partitions / registers_per_warp(registers);
+  // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a block has a thread.
   return warps_per_partition * partitions / warps_in(threads);
 }
 

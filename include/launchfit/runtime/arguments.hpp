@@ -61,8 +61,10 @@ struct integer_argument {
   void set(T number) {
     using limits = std::numeric_limits<Parameter>;
     // Both bounds are powers of two or 0, and so exact in any floating-point type.
+    // NOLINTBEGIN(readability-redundant-parentheses): windows.h has macros of these names.
     const T least = static_cast<T>((limits::min)());
     const T end = 2 * static_cast<T>(((limits::max)() >> 1) + 1);
+    // NOLINTEND(readability-redundant-parentheses)
     given = {static_cast<double>(number), 0};
     fits = number - least > -1 && number < end;
     if (fits) value = static_cast<Parameter>(number);

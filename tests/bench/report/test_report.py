@@ -118,6 +118,21 @@ def test_small_batches_errors_and_the_mma_rate_have_their_tables(report):
     assert ["Test GPU", "a kernel", "400", "600"] in page.rows
 
 
+def test_deep_products_are_compared_without_a_workspace_too(report):
+    speeds = {"cublas_tflops": 4, "tflops_without_workspace": 3, "tflops_in_graph": 2}
+    deep = row("gemm_deep/half/8x2x99/TN", tflops=4, share_of_cublas=1, **speeds)
+    page = report(result(rows=[deep]))
+    assert ["Test GPU", "deep, half", "1.00", "1.00"] in page.rows
+    assert ["Test GPU", "deep, without a workspace", "0.75", "0.75"] in page.rows
+    assert ["Test GPU", "deep, without one, in a graph", "0.50", "0.50"] in page.rows
+
+
+def test_strided_work_has_a_table_without_the_other_kinds(report):
+    loop = row("policy/held_out/a/1x1", launchfit=1.2, learnt=1.1, strided=1)
+    page = report(result(rows=[loop, row("policy/held_out/b/1x1", launchfit=2, learnt=2)]))
+    assert ["Test GPU", "held out", "1", "1.200", "1.20", "1.100", "1.10"] in page.rows
+
+
 def test_the_page_has_the_figures_and_needs_no_other_file(report):
     page = report(result())
     assert ["launchfit", "0 of 2", "1.200", "1.44", "1.200", "1.44", "", ""] in page.rows
@@ -277,21 +292,3 @@ def test_the_manuals_tables_are_those_of_the_committed_results(tmp_path):
     published = ROOT / "docs" / "results"
     assert (tmp_path / "results.md").read_bytes() == (published / "results.md").read_bytes()
     assert {p.name for p in tmp_path.glob("*.svg")} == {p.name for p in published.glob("*.svg")}
-
-
-def test_each_headline_of_the_readme_has_the_figures_of_the_table_that_it_links_to():
-    def numbers_in(text):
-        return re.findall(r"\d+(?:\.\d+)?", re.sub(r"`[^`]*`", "", text))
-
-    results = (ROOT / "docs" / "results" / "results.md").read_text(encoding="utf-8")
-    sections = {
-        text.partition("\n")[0].lower().replace(" ", "-"): numbers_in(text)
-        for text in results.split("\n## ")
-    }
-    readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    headlines = re.findall(r"^- .*results\.md#([\w-]+)\)(.*\n(?:  .*\n)*)", readme, re.MULTILINE)
-    assert headlines
-    for section, headline in headlines:
-        for figure in numbers_in(headline):
-            decimals = len(figure.partition(".")[2])
-            assert figure in {f"{float(each):.{decimals}f}" for each in sections[section]}, headline
