@@ -82,11 +82,9 @@ LAUNCHFIT_COLD inline tuning_case* find_tuning_case(kernel_entry& entry,
   return nullptr;
 }
 
-#ifdef LAUNCHFIT_DEFINE_API
-LAUNCHFIT_COLD
-LAUNCHFIT_API bool launch_on_trial(kernel_entry& entry, const launch_request& request,
-                                   const decision& policy_shape, cudaStream_t stream,
-                                   void** arguments) {
+LAUNCHFIT_COLD inline bool lend_to_search(kernel_entry& entry, const launch_request& request,
+                                          const decision& policy_shape, cudaStream_t stream,
+                                          void** arguments) {
   // With an error pending, a failed call of ours would replace it.
   if (policy_shape.refused || !leaves_a_choice(request) || cudaPeekAtLastError() != cudaSuccess ||
       is_capturing(stream)) {
@@ -105,6 +103,14 @@ LAUNCHFIT_API bool launch_on_trial(kernel_entry& entry, const launch_request& re
     return cudaPeekAtLastError();
   });
   return is_launched;
+}
+
+#ifdef LAUNCHFIT_DEFINE_API
+// It cannot be cold itself: gcc 7 warns of that attribute on a function that was declared before.
+LAUNCHFIT_API bool launch_on_trial(kernel_entry& entry, const launch_request& request,
+                                   const decision& policy_shape, cudaStream_t stream,
+                                   void** arguments) {
+  return lend_to_search(entry, request, policy_shape, stream, arguments);
 }
 #endif
 
