@@ -49,8 +49,14 @@
 #define LAUNCHFIT_HAS_EXCEPTIONS 0
 #endif
 
-#ifdef __GNUC__
+// A DLL exports nothing unasked.
+#if defined(__GNUC__) && !defined(_WIN32)
 #define LAUNCHFIT_HIDDEN __attribute__((visibility("hidden")))
+#else
+#define LAUNCHFIT_HIDDEN
+#endif
+
+#ifdef __GNUC__
 // Keeps first-call and failure code out of the instructions that a warm launch runs.
 #define LAUNCHFIT_COLD __attribute__((cold, noinline))
 // Compiles everything that the function calls into one body, but for cold and other such functions.
@@ -63,7 +69,6 @@
 #else
 #define LAUNCHFIT_LIKELY(condition) (condition)
 #define LAUNCHFIT_UNLIKELY(condition) (condition)
-#define LAUNCHFIT_HIDDEN
 #define LAUNCHFIT_COLD
 #define LAUNCHFIT_FLATTEN
 #define LAUNCHFIT_NOINLINE
