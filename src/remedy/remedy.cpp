@@ -195,9 +195,9 @@ class chooser {
 remedy choose_remedy(const remedy_question& question) { return chooser(question).choose(); }
 
 std::optional<dims> grid_under(const remedy& chosen, const launch_shape& asked) {
-  if (asked.is_empty() || (chosen.needs_flat_launch && !asked.is_flat())) return {};
+  if (asked.is_empty() || (chosen.needs_flat_launch && !asked.is_flat())) return std::nullopt;
   if (chosen.kind == remedy::split) return regrouped_grid(asked, chosen.block);
-  if (chosen.twin.renumbering == twin_spec::rows && asked.grid.z != 1) return {};
+  if (chosen.twin.renumbering == twin_spec::rows && asked.grid.z != 1) return std::nullopt;
   if (chosen.twin.renumbering != twin_spec::as_launched) return folded_grid(asked, chosen.block);
   return asked.has_legal_grid() ? std::optional(narrow(asked.grid)) : std::nullopt;
 }

@@ -50,7 +50,7 @@ inline std::optional<launchfit::dims> folded_grid(const launch_shape& asked,
   const std::int64_t rows = launchfit::detail::saturating_multiply(asked.grid.y, asked.grid.z);
   const std::int64_t x =
       launchfit::detail::saturating_multiply(asked.grid.x, parts_of(asked, block));
-  if (rows > side * side || x > launchfit::detail::max_grid_blocks_on(0)) return {};
+  if (rows > side * side || x > launchfit::detail::max_grid_blocks_on(0)) return std::nullopt;
   const std::int64_t z = ceil_div(rows, side);
   return launchfit::detail::narrow({x, ceil_div(rows, z), z});
 }

@@ -72,7 +72,8 @@ void start_helper(const std::function<void()>& work) {
   // A child that sends no signal when it ends is one that wait() does not see. It starts the helper
   // with a proper fork, and then leaves it an orphan, or else stays as its parent.
   const bool stays = adopts_orphans();
-  const long between = syscall(SYS_clone, 0, 0, 0, 0, 0);
+  long between = syscall(SYS_clone, 0, 0, 0, 0, 0);
+  if (between < 0 && errno == EINVAL) between = fork();  // qemu has no such children.
   if (between == 0) {
     detach();
     const pid_t helper = fork();

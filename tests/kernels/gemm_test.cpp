@@ -32,7 +32,7 @@ std::set<std::string> expected_variants() {
   if (sm >= 80 && !is_16_bit) names.insert("gemm_async_128x64");
   if (!is_16_bit || sm < first_tensor_cores) return names;
   names.insert({"gemm_shifting_128x128", "gemm_shifting_128x64", "gemm_shifting_64x32"});
-  if (sm >= 80) names.insert({"gemm_async_128x128", "gemm_async_32x16"});
+  if (sm >= 80) names.insert({"gemm_async_128x128", "gemm_async_32x16", "gemm_async_16x128"});
   if (sm >= 80 && gpu.shared_bytes_opt_in >= 144 * 1024) names.insert("gemm_async_256x128");
   if (gpu.sm == 90 && built_for().has_sm_90a) {
     names.insert({"gemm_hopper_256x128", "gemm_hopper_192x128", "gemm_hopper_128x128",

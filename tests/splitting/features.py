@@ -68,10 +68,13 @@ def source_of(name, statement, twisted_input=""):
         f"{letter} = in[(x + {index}) % 31]{' ^ threadIdx.x * 77' * (letter == twisted_input)}"
         for index, letter in enumerate("abcd")
     )
-    return f"""extern "C" __global__ void {name}(u64* out, const u32* in, u64 p) {{
+    least_sm = 60 if "__half2" in statement else 50
+    return f"""#if __CUDA_ARCH__ >= {least_sm}0
+extern "C" __global__ void {name}(u64* out, const u32* in, u64 p) {{
 const u32 x = blockIdx.x * blockDim.x + threadIdx.x, {inputs};
 {statement}
 }}
+#endif
 """
 
 
