@@ -85,9 +85,13 @@ def policies(runs: Sequence[Run]) -> Section | None:
 
 def strided_work(runs: Sequence[Run]) -> Section | None:
     rows = [
-        (run.title, label, str(len(cases)))
-        + _mean_and_worst(cases, "launchfit")
-        + _mean_and_worst(cases, "learnt")
+        (
+            run.title,
+            label,
+            str(len(cases)),
+            *_mean_and_worst(cases, "launchfit"),
+            *_mean_and_worst(cases, "learnt"),
+        )
         for run in runs
         for label, prefix in (("design", "policy/design/"), ("held out", "policy/held_out/"))
         if (cases := run.select(prefix, "strided"))
