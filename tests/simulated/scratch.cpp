@@ -3,6 +3,9 @@
 
 #include "kernels/gemm/scratch.hpp"
 
+std::size_t simulated::scratch_to_spare = 0;
+int simulated::scratch_loans = 0;
+
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
 

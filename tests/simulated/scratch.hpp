@@ -4,7 +4,7 @@
 
 namespace simulated {
 
-inline std::size_t scratch_to_spare = 0;  ///< The most bytes that a product may borrow.
-inline int scratch_loans = 0;
+extern std::size_t scratch_to_spare;  ///< The most bytes that a product may borrow.
+extern int scratch_loans;
 
 }  // namespace simulated

@@ -135,7 +135,9 @@ class online_search {
         if (nearby.step(step, next)) add_if_new(next);
       }
     }
-    for (int place = first; place < count_; ++place) enter(place, 1);
+    // One disturbed time would hide a gain, so a short kernel's shapes run twice if there is room.
+    const bool twice = policy_choice().best_us < long_us && 2 * (count_ - first) <= end - first;
+    for (int place = first; place < count_; ++place) enter(place, twice ? 2 : 1);
     if (trials_ != 0) enter(leader, 1);
     return trials_ != 0;
   }
