@@ -101,6 +101,7 @@ TEST_CASE("products that borrow their workspaces on several streams at once repe
   support::check(cudaDeviceSynchronize());
 
   std::vector<std::thread> threads;
+  threads.reserve(4);
   for (std::size_t thread = 0; thread < 4; ++thread) {
     threads.emplace_back([&, thread] {
       for (std::size_t i = thread; i < 400; i += 4) {

@@ -85,8 +85,8 @@ TEST_CASE("k is split only with a workspace, and only where C leaves SMs idle", 
 }
 
 TEST_CASE("gemm borrows a workspace where that pays, and does without if it gets none") {
-  const gemm_case<float> deep({turned, plain, 24, 32, 8192});
-  const gemm_case<float> shallow({turned, plain, 24, 32, 256});
+  const gemm_case<float> deep({plain, turned, 48, 40, 8192});
+  const gemm_case<float> shallow({plain, turned, 48, 40, 256});
   deep.check_public_call();
   CHECK(simulated::scratch_loans == 0);
 

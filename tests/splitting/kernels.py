@@ -110,10 +110,11 @@ def generate(seed):
             term, twisted_axis = twist(random, axis, effect), axis
         elif index == odd_one and sort == "near miss":
             term = near_miss(random, axis, effect)
-        sees_warp |= "shfl" in statement
+        text = f"({term.text(axis)})"
+        # ptxas removes the shuffle of a value that all threads share.
+        sees_warp |= "shfl" in statement and "threadIdx" in text
         if sort == "near miss" and axis == "x":
             sees_warp |= depends_on_shape(effect(term), axis, Random(seed), keeps_warps=False)
-        text = f"({term.text(axis)})"
         if "HELPER" in statement:
             helper = f"__device__ __noinline__ u64 helper_{seed}(u32 p) {{ return {text}; }}\n"
         statements.append(statement.replace("TERM", text).replace("HELPER", f"helper_{seed}"))
