@@ -51,9 +51,10 @@ def time_launches(programs: Path, figures: Figures) -> None:
         ("a renumbered kernel on the GPU", "edited by hand, ns", "its twin", "ratio"),
         compared({key: f"80,021 {key} floats" for key in measured if key.startswith("rows")}),
     )
+    nanoseconds, growth_kb = measured["first"]
     figures.add(
-        ("with empty caches", "ms", "launchfit's peak MB"),
-        [("a first twin", (measured["first"][1] / 1e6, peak))],
+        ("with empty caches", "ms", "the program's growth, MB", "launchfit's peak MB"),
+        [("a first twin", (nanoseconds / 1e6, growth_kb * 1024 / 1e6, peak))],
     )
     early, late = measured["memory"]
     figures.add(

@@ -4,6 +4,7 @@
 // place. The two take turns in one process, since processes differ by more than they do. Each line
 // has a label and two numbers.
 #include <dlfcn.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -122,14 +123,21 @@ long resident_kilobytes() {
   return pages * sysconf(_SC_PAGESIZE) / 1024;
 }
 
+long peak_kilobytes() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return usage.ru_maxrss;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
   const std::size_t batches = std::max(100UL, std::stoul(argc > 1 ? argv[1] : "1000"));
   timer launches;
   constexpr unsigned rows = 80021;  // A prime, so that no taller block will do.
+  const long before = resident_kilobytes();
   const double first = launches.time_first({"rows_in_y", {1, rows}, 256});
-  std::cout << "first\t0\t" << first << '\n';
+  std::cout << "first\t" << first << '\t' << peak_kilobytes() - before << '\n';
   launches.compare("warm-up", {"nothing", 1, 1024}, {"nothing", 1, 1024}, batches / 10);
   const long early = resident_kilobytes();
   launches.compare("fits", {"nothing", 1, 1024}, {"nothing", 1, 1024}, batches);
