@@ -24,6 +24,9 @@ class integer_instruction {
       auto& list = !step.is_predicate(i) ? sources_ : sources_.empty() ? carries_out_ : carries_in_;
       list.push_back(step.operands[i]);
     }
+    // From sm_100 on, a listing also shows the carries that are thrown away.
+    while (!carries_out_.empty() && is_among(carries_out_.back().name, " PT UPT "))
+      carries_out_.pop_back();
   }
 
   bool translate() {
@@ -119,9 +122,8 @@ class integer_instruction {
 
   /// From sm_100 on.
   bool move_or_add_pairs() {
-    const auto is_unused = [](const sass_operand& carry) { return carry.name.back() == 'T'; };
     if (!is_among(name_, " MOV IADD IADD3 ") || !op_.has_only(" 64 ") || !carries_in_.empty() ||
-        !std::all_of(carries_out_.begin(), carries_out_.end(), is_unused))
+        !carries_out_.empty())
       return false;
     expression sum = 0;
     for (std::size_t i = 0; i < sources_.size(); ++i) {
