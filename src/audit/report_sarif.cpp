@@ -77,7 +77,7 @@ std::string as_uri(const std::string& path) {
 json location_of(const std::string& file) {
   std::string whole = file;  // A member of an archive is written as archive(member).
   while (!fs::exists(whole) && holds(whole, "(")) whole.erase(whole.rfind('('));
-  const fs::path path = fs::exists(whole) ? fs::canonical(whole) : fs::absolute(whole);
+  const fs::path path = resolved(whole);
   const std::string relative = path_from(sites::project_of(path), path);
   return {{"artifactLocation", {{"uri", as_uri(relative)}, {"uriBaseId", "%SRCROOT%"}}}};
 }

@@ -25,17 +25,23 @@ inline bool is_inside(const fs::path& file, const fs::path& folder) {
          folder.end();
 }
 
-/// The path from `folder`, which is canonical, if the file is inside it. Otherwise from the root.
+/// Canonical if the file exists, and otherwise absolute.
+inline fs::path resolved(const fs::path& file) {
+  return fs::exists(file) ? fs::canonical(file) : fs::absolute(file);
+}
+
+/// The path from `folder` if the file is inside it, and otherwise from the root. Both are resolved.
 inline std::string path_from(const fs::path& folder, const fs::path& file) {
-  const fs::path whole = fs::exists(file) ? fs::canonical(file) : fs::absolute(file);
-  if (!is_inside(whole, folder)) return whole;
+  if (!is_inside(file, folder)) return file;
   fs::path rest;
-  for (auto part = std::next(whole.begin(), std::distance(folder.begin(), folder.end()));
-       part != whole.end(); ++part)
+  for (auto part = std::next(file.begin(), std::distance(folder.begin(), folder.end()));
+       part != file.end(); ++part)
     rest /= *part;
   return rest;
 }
 
-inline std::string as_shown(const fs::path& file) { return path_from(fs::current_path(), file); }
+inline std::string as_shown(const fs::path& file) {
+  return path_from(fs::current_path(), resolved(file));
+}
 
 }  // namespace cli

@@ -74,10 +74,9 @@ fs::path base_of_diff(const std::vector<changed_file>& changes) {
 
 void print_diff(const std::vector<changed_file>& changes, report& summary, std::ostream& out) {
   const fs::path base = base_of_diff(changes);
-  const std::size_t skipped = base == base.root_path() ? 1 : base.string().size() + 1;
   for (const changed_file& each : changes) {
-    out << unified_diff(fs::canonical(each.file->path()).string().substr(skipped),
-                        each.file->text(), each.edits);
+    out << unified_diff(path_from(base, fs::canonical(each.file->path())), each.file->text(),
+                        each.edits);
   }
   if (base != fs::current_path())
     summary.notes.push_back("Apply the diff in " + base.string() + ".");

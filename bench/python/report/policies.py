@@ -122,8 +122,7 @@ def learning(runs: Sequence[Run]) -> Section | None:
     for run in runs:
         cases = run.select("policy/", "learning_cost")
         long = [case for case in cases if case.microseconds >= _LONG_MICROSECONDS]
-        groups = {"all": cases, f"of {_LONG_MICROSECONDS} µs or more": long}
-        for label, some in groups.items():
+        for label, some in (("all", cases), (f"of {_LONG_MICROSECONDS} µs or more", long)):
             figures = [*_mean_and_worst(some, "learnt"), *_mean_and_worst(some, "learning_cost")]
             if some:
                 rows.append((run.title, label, str(len(some)), *figures))
