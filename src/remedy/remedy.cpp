@@ -123,8 +123,8 @@ class chooser {
 
   /// For a twin whose blocks keep their threads.
   bool take_whole(remedy::kind_type kind, twin_spec twin) {
-    if (twin.renumbering == twin_spec::grid && asked_.grid.z == 1)
-      twin.renumbering = twin_spec::rows;
+    if (twin.renumbering == twin_spec::folded && flat_grid(asked_))
+      twin.renumbering = asked_.grid.z == 1 ? twin_spec::flat_2d : twin_spec::flat_3d;
     if (asked_.has_legal_block()) return take(kind, narrow(asked_.block), twin);
     twin.renumbering = twin_spec::threads;
     return take(kind, narrow(threads_), twin);
@@ -147,7 +147,7 @@ class chooser {
       if (threads_ > max_spread_threads) return refuse_twin(no_twin::huge_launch);
       return take(remedy::renumber, part_of_block(), {twin_spec::threads});
     }
-    if (threads_ <= max_threads_) return take_whole(remedy::renumber, {twin_spec::grid});
+    if (threads_ <= max_threads_) return take_whole(remedy::renumber, {twin_spec::folded});
     return threads_ > max_threads_per_block && refuse_twin(no_twin::threads_work_together);
   }
 
@@ -157,7 +157,7 @@ class chooser {
     if (!may_have_twin(!asked_.has_legal_grid() || !asked_.has_legal_block())) return false;
     const auto bounds = static_cast<int>(round_up(threads_, four_warps));
     return take_whole(remedy::bound,
-                      {asked_.has_legal_grid() ? twin_spec::as_launched : twin_spec::grid, bounds,
+                      {asked_.has_legal_grid() ? twin_spec::as_launched : twin_spec::folded, bounds,
                        registers_under_bounds(
                            question_.gpu, launchfit::detail::max_registers_per_thread, bounds)});
   }
@@ -197,9 +197,13 @@ remedy choose_remedy(const remedy_question& question) { return chooser(question)
 std::optional<dims> grid_under(const remedy& chosen, const launch_shape& asked) {
   if (asked.is_empty() || (chosen.needs_flat_launch && !asked.is_flat())) return std::nullopt;
   if (chosen.kind == remedy::split) return regrouped_grid(asked, chosen.block);
-  if (chosen.twin.renumbering == twin_spec::rows && asked.grid.z != 1) return std::nullopt;
-  if (chosen.twin.renumbering != twin_spec::as_launched) return folded_grid(asked, chosen.block);
-  return asked.has_legal_grid() ? std::optional(narrow(asked.grid)) : std::nullopt;
+  switch (chosen.twin.renumbering) {
+    case twin_spec::as_launched:
+      return asked.has_legal_grid() ? std::optional(narrow(asked.grid)) : std::nullopt;
+    case twin_spec::flat_2d: return asked.grid.z == 1 ? flat_grid(asked) : std::nullopt;
+    case twin_spec::flat_3d: return flat_grid(asked);
+    default: return folded_grid(asked, chosen.block);
+  }
 }
 
 }  // namespace cli

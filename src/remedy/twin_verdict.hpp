@@ -47,11 +47,13 @@ struct twin_verdict {
 
 /// Which twin of a kernel is wanted.
 struct twin_spec {
+  /// renumbering.hpp shows each of them.
   enum renumbering_type {
     as_launched,
-    rows,     ///< blockIdx and gridDim are computed, for a grid with no z. That takes no division.
-    grid,     ///< blockIdx and gridDim are computed, on y and z.
-    threads,  ///< All four are computed, on every axis.
+    flat_2d,  ///< A grid with no z is laid along x. That takes one division.
+    flat_3d,  ///< So is any other, with two.
+    folded,   ///< A grid with too many blocks for that keeps its x.
+    threads,  ///< It is folded, and its blocks are cut into parts.
   };
 
   renumbering_type renumbering = as_launched;

@@ -46,13 +46,25 @@ std::string number_or_exit(const char* major, const char* size, const char* mino
          "  @%launchfit_is_spare exit;\n";
 }
 
-std::string unfold_rows(bool has_z) {
+/// Takes the row from %launchfit_n.
+std::string split_row() {
+  return divide("%launchfit_nctaid_y", 64, offsetof(twin_argument, inverse_of_grid_y),
+                "%launchfit_ctaid_z", "%launchfit_ctaid_y");
+}
+
+std::string unflatten(bool has_z) {
+  return load_sizes("nctaid", offsetof(twin_argument, grid), 0) +
+         "  mov.u32 %launchfit_n, %ctaid.x;\n" +
+         divide("%launchfit_nctaid_x", 64, offsetof(twin_argument, inverse_of_grid_x),
+                "%launchfit_ctaid_y", "%launchfit_ctaid_x") +
+         (has_z ? "  mov.u32 %launchfit_n, %launchfit_ctaid_y;\n" + split_row()
+                : "  mov.u32 %launchfit_ctaid_z, 0;\n");
+}
+
+std::string unfold_rows() {
   return load_sizes("nctaid", offsetof(twin_argument, grid), 1) +
          number_or_exit("%ctaid.z", "%nctaid.y", "%ctaid.y", offsetof(twin_argument, rows)) +
-         (has_z
-              ? divide("%launchfit_nctaid_y", 64, offsetof(twin_argument, inverse_of_grid_y),
-                       "%launchfit_ctaid_z", "%launchfit_ctaid_y")
-              : "  mov.u32 %launchfit_ctaid_y, %launchfit_n;\n  mov.u32 %launchfit_ctaid_z, 0;\n");
+         split_row();
 }
 
 std::string join_parts() {
@@ -76,9 +88,10 @@ std::map<std::string, std::string> renumbered_registers(twin_spec::renumbering_t
   std::map<std::string, std::string> registers;
   for (const std::string name : {"tid", "ntid", "ctaid", "nctaid"}) {
     for (const char axis : {'x', 'y', 'z'}) {
-      const bool is_of_rows = name.find("cta") != std::string::npos && axis != 'x';
-      if (renumbering == twin_spec::threads ||
-          (renumbering != twin_spec::as_launched && is_of_rows))
+      const bool is_of_grid = name.find("cta") != std::string::npos;
+      const bool is_kept = renumbering == twin_spec::as_launched ||
+                           (renumbering == twin_spec::folded && axis == 'x');
+      if (renumbering == twin_spec::threads || (is_of_grid && !is_kept))
         registers['%' + name + '.' + axis] = "%launchfit_" + name + '_' + axis;
     }
   }
@@ -93,8 +106,10 @@ std::string prologue_for(twin_spec::renumbering_type renumbering) {
       "  .reg .b32 %launchfit_n, %launchfit_a, %launchfit_b, %launchfit_parts, %launchfit_part, "
       "%launchfit_row";
   for (const auto& each : renumbered_registers(renumbering)) code += ", " + each.second;
-  return code + ";\n" + unfold_rows(renumbering != twin_spec::rows) +
-         (renumbering == twin_spec::threads ? join_parts() : "");
+  code += ";\n";
+  if (renumbering == twin_spec::folded) return code + unfold_rows();
+  if (renumbering == twin_spec::threads) return code + unfold_rows() + join_parts();
+  return code + unflatten(renumbering == twin_spec::flat_3d);
 }
 
 }  // namespace cli::twins

@@ -21,7 +21,7 @@ TEST_CASE("a kernel with PTX runs as a twin, which goes with its module") {
   check_split(bounded, "twin: 4096 x 1");
   CHECK_THAT(bounded.err, contains("runs bounded") && contains("at most 32 registers"));
   check_split(run_user(loading("kernels.ptx") + "kernel waits launch 1024 1"), "twin: 4096 x 1");
-  check_split(run_user(code + "kernel waits grid 1 80021 launch 32 1"), "twin: 32 x 40011");
+  check_split(run_user(code + "kernel waits grid 1 80021 launch 32 1"), "twin: 2560672 x 1");
   check_split(run_user(code + "kernel scale launch 64 1", "--rescue always --remedy bound"),
               "twin: 256 x 1");
 }

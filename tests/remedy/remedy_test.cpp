@@ -89,6 +89,18 @@ TEST_CASE("a grid that is too long gets taller blocks, or else is folded") {
         no_twin::illegal_indices);
 }
 
+TEST_CASE("a twin's grid lies along x, unless it has too many blocks") {
+  const auto grid_for = [](const cli::launch_shape& asked) {
+    return cli::grid_under(remedy_for(asked, unsplittable, with_barrier), asked);
+  };
+  CHECK(grid_for({{2, 80021}, 32}) == lf::dims{160042});
+  CHECK(grid_for({{2, 3, 80021}, 32}) == lf::dims{480126});
+  CHECK(grid_for({{1, INT32_MAX}, 32}) == lf::dims{INT32_MAX});
+  CHECK(grid_for({{32768, 65536}, 32}) == lf::dims{32768, 32768, 2});
+  const remedy flat = remedy_for({{2, 80021}, 32}, unsplittable, with_barrier);
+  CHECK_FALSE(cli::grid_under(flat, {{32768, 65536}, 32}));
+}
+
 TEST_CASE("a proof for flat launches serves no other") {
   split_verdict flat = unsplittable;
   flat.allows_x_if_flat = flat.ignores_warps = true;
@@ -141,11 +153,12 @@ TEST_CASE("whatever remedy is chosen fits, and has room for every thread") {
 TEST_CASE("a twin's divisions by multiplying are exact over their whole range") {
   __extension__ typedef unsigned __int128 wide;  // NOLINT(modernize-use-using)
   for (const std::uint32_t size : {1U, 2U, 3U, 7U, 1000U, 4096U, 65535U, 65536U}) {
-    const cli::twin_argument twin = cli::twin_argument_for({{1, size}, size}, {256});
+    const cli::twin_argument twin = cli::twin_argument_for({{size, size}, size}, {256});
     int wrong = 0;
     for (std::uint64_t n = 0; n < cli::max_spread_threads; ++n) {
       const std::uint64_t row = 65535ULL * 65535 - 1 - n;
       wrong += (n + 1) * twin.inverse_of_block_x >> 32U != n / size ? 1 : 0;
+      wrong += wide{row + 1} * twin.inverse_of_grid_x >> 64U != row / size ? 1 : 0;
       wrong += wide{row + 1} * twin.inverse_of_grid_y >> 64U != row / size ? 1 : 0;
     }
     CHECK(wrong == 0);

@@ -18,7 +18,8 @@ from random import Random
 
 KERNELS_PER_FILE = 20
 LEVELS = ("-O3", "-lineinfo", "-Xcicc=-O1", "-G")
-GRID = (3, 5, 2)
+GRIDS = ((3, 5, 2), (6, 5, 1), (30, 1, 1))
+HUGE_GRID = (32768, 65537, 1)  # It has too many blocks to be laid along x.
 BLOCKS = ((512, 1, 1), (32, 6, 2), (7, 11, 5), (100, 3, 1))
 
 PRELUDE = """
@@ -36,6 +37,9 @@ __device__ __noinline__ u32 inner(u32 v) { return v * table[threadIdx.y % 16] + 
 __device__ __noinline__ u32 outer(u32 v) { return inner(v + blockIdx.y) ^ state[threadIdx.x % 4]; }
 __device__ __noinline__ u32 pick(const u32* from, u32 v) { return from[v % 4]; }
 extern "C" __global__ void advance() { state[total % 4] += 7; }
+extern "C" __global__ void sum_rows() {
+  if (__syncthreads_and(blockIdx.x == gridDim.x - 1)) atomicAdd(&total, blockIdx.y + gridDim.y);
+}
 """
 TERMS = (
     *(
@@ -97,8 +101,9 @@ def launch(kernel, seed, out):
     extra = (ctypes.c_void_p * 5)(1, start, 2, ctypes.addressof(size), 0)
     shared_bytes = 2048 * ("spare[RANK]" in generate(seed))
     arguments = (None, extra) if seed % 2 else (pointers, None)
+    grid = GRIDS[seed % len(GRIDS)]
     block = BLOCKS[seed // 2 % len(BLOCKS)]
-    call("cuLaunchKernel", kernel, *GRID, *block, shared_bytes, None, *arguments)
+    call("cuLaunchKernel", kernel, *grid, *block, shared_bytes, None, *arguments)
 
 
 def print_digests(files):
@@ -125,6 +130,19 @@ def print_digests(files):
             call("cuMemcpyDtoH_v2", ctypes.byref(counted), total, ctypes.c_size_t(4))
             print(seed, hashlib.sha256(results.raw).hexdigest(), counted.value)
         call("cuModuleUnload", module)
+
+
+def check_huge_grid(file):
+    call("cuInit", 0)
+    call("cuCtxSetCurrent", made_by("cuDevicePrimaryCtxRetain", 0))
+    module = made_by("cuModuleLoadData", Path(file).read_bytes())
+    kernel = made_by("cuModuleGetFunction", module, b"sum_rows")
+    call("cuLaunchKernel", kernel, *HUGE_GRID, 1, 1, 1, 0, None, None, None)
+    total, counted = made_by("cuModuleGetGlobal_v2", None, module, b"total"), ctypes.c_uint()
+    call("cuMemcpyDtoH_v2", ctypes.byref(counted), total, ctypes.c_size_t(4))
+    rows = HUGE_GRID[1]
+    assert counted.value == sum(range(rows, 2 * rows)) % 2**32
+    print("A grid of over 2^31 blocks is right.")
 
 
 def compile_file(folder, first, code):
@@ -170,6 +188,9 @@ def main(kernels=200):
             assert digests == expected, wrong
             assert twins == len(expected), report[-2000:]
 
+        huge = [sys.executable, __file__, "--huge", files[0]]
+        subprocess.run(["launchfit", "run", "--", *huge], check=True)
+
         other = [
             f"-gencode=arch=compute_{sm},code=sm_{sm}",
             "-gencode=arch=compute_75,code=compute_75",
@@ -180,7 +201,9 @@ def main(kernels=200):
 
 
 if __name__ == "__main__":
-    if sys.argv[-1].endswith(".fatbin"):
+    if "--huge" in sys.argv:
+        check_huge_grid(sys.argv[-1])
+    elif sys.argv[-1].endswith(".fatbin"):
         print_digests(sys.argv[1:])
     else:
         main(*sys.argv[1:])

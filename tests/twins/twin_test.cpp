@@ -37,17 +37,21 @@ TEST_CASE("every kind of twin assembles, and reads no index that it should compu
   const std::string symbol = GENERATE("no_arguments", "everything", "independent");
   const cli::twins::excerpt kernel = kernel_named(symbol, file);
   REQUIRE(kernel.verdict.why_not.name + std::to_string(kernel.verdict.why_not.kind) == "0");
-  for (const twin_spec& spec : {twin_spec{twin_spec::threads}, twin_spec{twin_spec::rows},
-                                twin_spec{twin_spec::grid, 1024, 32}}) {
+  for (const twin_spec& spec :
+       {twin_spec{twin_spec::threads}, twin_spec{twin_spec::flat_2d}, twin_spec{twin_spec::flat_3d},
+        twin_spec{twin_spec::folded, 1024, 32}}) {
     const std::string twin = twin_of(kernel.ptx, spec).ptx;
     CHECK(errors_in(twin).empty());
     // Only the prologue reads it.
     CHECK(twin.find("%ctaid.y") == twin.rfind("%ctaid.y"));
+    if (spec.renumbering != twin_spec::folded)
+      CHECK(twin.find("%ctaid.x") == twin.rfind("%ctaid.x"));
   }
 }
 
 TEST_CASE("a twin takes the original's arguments, and the addresses of its variables") {
-  const cli::protocol::twin_code twin = twin_of(kernel_named("everything").ptx, {twin_spec::grid});
+  const cli::protocol::twin_code twin =
+      twin_of(kernel_named("everything").ptx, {twin_spec::folded});
   CHECK(twin.parameter_offsets == std::vector<std::uint32_t>{0, 8, 24, 32});
   CHECK(twin.parameter_bytes == 34);
   CHECK_THAT(twin.variables, Catch::UnorderedEquals(std::vector<std::string>{"table", "counter"}));
