@@ -32,6 +32,12 @@ __device__ T* opaque(T* pointer) {
   return pointer;
 }
 
+/// The same number. Otherwise the compiler may compute it again at every use.
+__device__ inline unsigned opaque(unsigned number) {
+  asm volatile("" : "+r"(number));
+  return number;
+}
+
 /// Starts a cache line on its way from memory, without taking a register or waiting.
 __device__ inline void prefetch_to_l2(const void* address) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));

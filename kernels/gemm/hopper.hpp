@@ -120,7 +120,7 @@ class hopper_block {
           job_.beta == 0 ? write<false>(sums, origin) : write<true>(sums, origin);
         }
       }
-      wait_for_box_stores<0>();
+      wait_for_stores<0>();
     } else if (is_elected()) {
       for (unsigned i = blockIdx.x / pair; i < tiles.count(); i += gridDim.x / pair)
         produce(own_half(tiles[i]));
@@ -241,7 +241,7 @@ class hopper_block {
 #pragma unroll
     for (int panel = 0; panel < Tile::panels; ++panel, strip_ ^= 1) {
       typename memory::strip& strip = shared_.strips[own][strip_];
-      wait_for_box_stores<1>();
+      wait_for_stores<1>();
       __syncwarp();
 #pragma unroll
       for (int chunk = 0; chunk < 8; chunk += 2) {

@@ -1,56 +1,15 @@
-// sm_90's tensor memory accelerator (TMA), the barriers that count its bytes, and clusters.
+// What GEMM alone needs of sm_90: TMA's boxes, and clusters.
 #pragma once
 
 #include <cstdint>
 #include <launchfit/runtime/driver_header.hpp>
 
-#include "kernels/gemm/ptx.hpp"
+#include "kernels/common/bulk_copies.hpp"
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
 
-// NOLINTBEGIN(*-make-member-function-const, misc-const-correctness): asm writes unseen.
-
-/// A barrier in shared memory. A phase ends once all its arrivals and expected bytes have come.
-class mbarrier {
- public:
-  __device__ void initialise(int arrivals) {
-    asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(address()), "r"(arrivals)
-                 : "memory");
-  }
-
-  __device__ void arrive_expecting(int bytes) {
-    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(address()),
-                 "r"(bytes)
-                 : "memory");
-  }
-
-  /// Arrives at the barrier that has this one's place in that block of the cluster.
-  __device__ void arrive_in(unsigned block) {
-    asm volatile(
-        "{\n.reg .b32 there;\n"
-        "mapa.shared::cluster.u32 there, %0, %1;\n"
-        "mbarrier.arrive.shared::cluster.b64 _, [there];\n}" ::"r"(address()),
-        "r"(block)
-        : "memory");
-  }
-
-  /// Waits until a phase of that parity has ended. On a new barrier, an odd one has.
-  __device__ void wait(unsigned parity) const {
-    asm volatile(
-        "{\n.reg .pred ended;\n"
-        "again:\n"
-        "mbarrier.try_wait.parity.shared::cta.b64 ended, [%0], %1;\n"
-        "@!ended bra again;\n}" ::"r"(address()),
-        "r"(parity)
-        : "memory");
-  }
-
-  __device__ unsigned address() const { return shared_address(&state_); }
-
- private:
-  std::uint64_t state_;
-};
+// NOLINTBEGIN(misc-const-correctness): asm writes unseen.
 
 /// A box's corner in a tensor, fastest axis first.
 struct box_corner {
@@ -91,17 +50,6 @@ __device__ inline void store_box(const void* from, const CUtensorMap& map, box_c
       : "memory");
 }
 
-/// Waits until all but the latest `Pending` of this thread's stores have read their boxes.
-template <int Pending>
-__device__ void wait_for_box_stores() {
-  asm volatile("cp.async.bulk.wait_group.read %0;" ::"n"(Pending) : "memory");
-}
-
-/// Makes this thread's writes to shared memory visible to TMA.
-__device__ inline void publish_to_tma() {
-  asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
-}
-
 /// Stores four 8 x 8 squares of 16-bit elements, held as `multiply_async` holds its sums. Lane i
 /// gives the address of row i % 8 of square i / 8.
 __device__ inline void store_squares(void* row, const unsigned (&pairs)[4]) {
@@ -129,7 +77,7 @@ __device__ inline void sync_cluster() {
   asm volatile("barrier.cluster.arrive.relaxed;\nbarrier.cluster.wait;" ::: "memory");
 }
 
-// NOLINTEND(*-make-member-function-const, misc-const-correctness)
+// NOLINTEND(misc-const-correctness)
 
 }  // namespace detail
 LAUNCHFIT_END_NAMESPACE

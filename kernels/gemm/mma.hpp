@@ -5,7 +5,7 @@
 #pragma once
 
 #include "kernels/common/elements.hpp"
-#include "kernels/gemm/ptx.hpp"
+#include "kernels/common/shared_copies.hpp"
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {

@@ -1,7 +1,7 @@
 // One operand's way from memory, through registers, to a stage that is stored by k.
 #pragma once
 
-#include "kernels/gemm/ptx.hpp"
+#include "kernels/common/shared_copies.hpp"
 #include "kernels/gemm/tile_walk.hpp"
 
 LAUNCHFIT_BEGIN_NAMESPACE

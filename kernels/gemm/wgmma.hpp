@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "kernels/common/elements.hpp"
-#include "kernels/gemm/ptx.hpp"
+#include "kernels/common/shared_copies.hpp"
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {

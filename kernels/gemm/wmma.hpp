@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "kernels/common/elements.hpp"
-#include "kernels/gemm/ptx.hpp"
+#include "kernels/common/shared_copies.hpp"
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {

@@ -84,7 +84,7 @@ class async_groups {
   std::list<std::vector<std::function<void()>>> committed_;
 };
 
-enum class async_kind { copies, multiplies, box_stores };
+enum class async_kind { copies, multiplies, bulk_stores };
 async_groups& own_groups(async_kind kind);
 
 /// This block's place in its cluster.

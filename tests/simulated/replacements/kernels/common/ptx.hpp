@@ -20,6 +20,8 @@ T* opaque(T* pointer) {
   return pointer;
 }
 
+inline unsigned opaque(unsigned number) { return number; }
+
 inline void prefetch_to_l2(const void* address) { simulated::check_global(address, 1, 1); }
 
 inline void store_streaming(void* address, uint4 bits) {

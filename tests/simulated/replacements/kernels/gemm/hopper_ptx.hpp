@@ -1,45 +1,10 @@
 #pragma once
 
-#include "kernels/gemm/ptx.hpp"
+#include "kernels/common/bulk_copies.hpp"
 #include "tests/simulated/tma.hpp"
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
-
-class mbarrier {
- public:
-  void initialise(int arrivals) {
-    arrivals_ = pending_ = static_cast<std::int8_t>(arrivals);
-    phase_ = 0;
-    bytes_ = 0;
-  }
-
-  void arrive_expecting(int bytes) { count(1, bytes); }
-  void arrive_in(unsigned block) const { in(block).count(1, 0); }
-  void wait(unsigned parity) const {
-    simulated::wait_until([&] { return phase_ != parity; });
-  }
-
-  mbarrier& in(unsigned block) const {
-    return *reinterpret_cast<mbarrier*>(
-        simulated::shared_of(block, simulated::offset_in_shared(this), sizeof *this));
-  }
-
-  void count(int arrivals, int bytes) {
-    simulated::expect(pending_ >= arrivals, "an arrival that the barrier does not expect");
-    pending_ = static_cast<std::int8_t>(pending_ - arrivals);
-    bytes_ += bytes;
-    if (pending_ != 0 || bytes_ != 0) return;
-    pending_ = arrivals_;
-    phase_ ^= 1U;
-  }
-
- private:
-  std::int8_t arrivals_;
-  std::int8_t pending_;
-  std::uint8_t phase_;
-  int bytes_;
-};
 
 struct box_corner {
   int x;
@@ -67,17 +32,12 @@ inline void load_box_for_pair(void* to, const CUtensorMap& map, box_corner at, m
 }
 
 inline void store_box(const void* from, const CUtensorMap& map, box_corner at) {
-  simulated::async_groups& stores = simulated::own_groups(simulated::async_kind::box_stores);
+  simulated::async_groups& stores = simulated::own_groups(simulated::async_kind::bulk_stores);
   stores.add([=, &map] {
     copy_box(map, {{at.x, at.y, at.z}}, simulated::box_way::to_global, simulated::own_rank(),
              simulated::offset_in_shared(from));
   });
   stores.commit();
-}
-
-template <int Pending>
-void wait_for_box_stores() {
-  simulated::own_groups(simulated::async_kind::box_stores).wait(Pending);
 }
 
 inline void store_squares(void* row, const unsigned (&pairs)[4]) {
@@ -96,7 +56,6 @@ inline void sync_cluster() { simulated::synchronise(simulated::scope::cluster); 
 
 // Memory is coherent here, so these go unchecked.
 inline void prefetch_map(const CUtensorMap& /*map*/) {}
-inline void publish_to_tma() {}
 inline void publish_barriers() {}
 
 }  // namespace detail

@@ -3,8 +3,8 @@
 
 #include <array>
 
+#include "kernels/common/shared_copies.hpp"
 #include "kernels/common/warps.hpp"
-#include "kernels/gemm/ptx.hpp"
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {

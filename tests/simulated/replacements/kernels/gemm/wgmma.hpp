@@ -3,7 +3,7 @@
 
 #include <numeric>
 
-#include "kernels/gemm/ptx.hpp"
+#include "kernels/common/shared_copies.hpp"
 #include "tests/simulated/tma.hpp"
 
 LAUNCHFIT_BEGIN_NAMESPACE

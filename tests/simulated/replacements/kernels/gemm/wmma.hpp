@@ -3,7 +3,7 @@
 
 #include <type_traits>
 
-#include "kernels/gemm/ptx.hpp"
+#include "kernels/common/shared_copies.hpp"
 
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {

@@ -11,6 +11,19 @@ inline unsigned shared_address(const void* pointer) {
   return static_cast<unsigned>(simulated::offset_in_shared(pointer)) | simulated::own_rank() << 24U;
 }
 
+template <class Bits>
+Bits load_shared(unsigned address) {
+  Bits bits;
+  std::memcpy(&bits, simulated::shared_of(address >> 24U, address & 0xFFFFFFU, sizeof bits),
+              sizeof bits);
+  return bits;
+}
+
+template <int Size>
+void store_shared(unsigned address, unsigned bits) {
+  std::memcpy(simulated::shared_of(address >> 24U, address & 0xFFFFFFU, Size), &bits, Size);
+}
+
 inline void store_shared(void* to, uint4 bits) {
   simulated::check_shared(to, 16);
   std::memcpy(to, &bits, 16);

@@ -1,4 +1,4 @@
-// Ways into shared memory: a wide store, and sm_80's asynchronous copies.
+// Ways to shared memory: by its own 32-bit addresses, and by sm_80's asynchronous copies.
 #pragma once
 
 #include <launchfit/runtime/toolkit.hpp>
@@ -11,6 +11,34 @@ namespace detail {
 #if LAUNCHFIT_HAS_ASYNC_COPIES
 __device__ inline unsigned shared_address(const void* pointer) {
   return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
+}
+
+/// By 32-bit addresses, a row's offset can stay in a uniform register and cost no addition.
+template <class Bits>
+__device__ Bits load_shared(unsigned address);
+
+template <>
+__device__ inline unsigned short load_shared(unsigned address) {
+  unsigned short bits;
+  asm volatile("ld.shared.u16 %0, [%1];" : "=h"(bits) : "r"(address));
+  return bits;
+}
+
+template <>
+__device__ inline unsigned load_shared(unsigned address) {
+  unsigned bits;
+  asm volatile("ld.shared.u32 %0, [%1];" : "=r"(bits) : "r"(address));
+  return bits;
+}
+
+/// Stores the low `Size` bytes.
+template <int Size>
+__device__ void store_shared(unsigned address, unsigned bits) {
+  if (Size == 2) {
+    asm volatile("st.shared.u16 [%0], %1;" ::"r"(address), "r"(bits));
+  } else {
+    asm volatile("st.shared.u32 [%0], %1;" ::"r"(address), "r"(bits));
+  }
 }
 
 /// One instruction. The compiler may split an assignment, to share its parts with another branch.
