@@ -130,6 +130,7 @@ void register_upsample(const settings& given) {
     register_group("standard", standard_shapes(), usual, backward, given.rounds());
     register_group("awkward", awkward_shapes(), usual, backward, given.rounds());
     register_group("ratios", other_ratio_shapes(), all, backward, given.rounds());
+    register_group("held_out", held_out_shapes(), usual, backward, given.rounds());
   }
 }
 

@@ -44,4 +44,11 @@ inline std::vector<upsample_shape> other_ratio_shapes() {
       {{8, 64, 160, 160}, 240, 240}, {{8, 64, 135, 241}, 270, 482}, {{8, 32, 100, 168}, 400, 672}};
 }
 
+/// Shapes of the same kinds that had no say in the kernels or in the choice among them.
+inline std::vector<upsample_shape> held_out_shapes() {
+  return {{{12, 37, 181, 243}, 361, 485}, {{6, 3, 1201, 1603}, 1800, 2405},
+          {{24, 96, 75, 125}, 150, 250},  {{96, 384, 19, 19}, 37, 37},
+          {{4, 150, 81, 81}, 321, 321},   {{10, 6, 1350, 1350}, 1023, 1023}};
+}
+
 }  // namespace bench

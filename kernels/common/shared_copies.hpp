@@ -34,7 +34,7 @@ __device__ inline unsigned load_shared(unsigned address) {
 /// Stores the low `Size` bytes.
 template <int Size>
 __device__ void store_shared(unsigned address, unsigned bits) {
-  if (Size == 2) {
+  if (Size == 2) {  // NOLINT(bugprone-branch-clone): it does not compare the asm.
     asm volatile("st.shared.u16 [%0], %1;" ::"r"(address), "r"(bits));
   } else {
     asm volatile("st.shared.u32 [%0], %1;" ::"r"(address), "r"(bits));

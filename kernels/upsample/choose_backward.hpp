@@ -49,12 +49,18 @@ chosen_launch backward_by_columns(const device_limits& gpu, const resampling<T>&
       .always_in_one_shape();
 }
 
+/// The whole scale of the columns, if backward_whole.hpp can take it. Otherwise 0.
+template <class T>
+int backward_scale_of(const resampling<T>& whole) {
+  return inner_channels(whole) == 1 && rows_are_packs(whole.source, 1)
+             ? whole_scale_of(whole.columns, whole.target, whole_scale_columns)
+             : 0;
+}
+
 /// Doubles are never short of instructions, which is all that these kernels save.
 template <class T, std::enable_if_t<sizeof(T) != 8, int> = 0>
 chosen_launch backward_in_general(const device_limits& gpu, const resampling<T>& whole) {
-  const int scale = inner_channels(whole) == 1 && rows_are_packs(whole.source, 1)
-                        ? whole_scale_of(whole.columns, whole.target, whole_scale_columns)
-                        : 0;
+  const int scale = backward_scale_of(whole);
   if (scale > 1) {
     const int tile = whole_scale_lanes * whole_scale_columns / scale;
     const tiled_job<T> job = cut_for_warps(gpu, whole, tiles_of(whole, tile), 12, 48);

@@ -56,6 +56,9 @@ struct axis_map {
     inverse_ratio = ratio > 0 ? 1 / ratio : static_cast<Real>(outputs);
   }
 
+  /// The most by which rounding can stretch the distance between two positions.
+  double rounding() const { return inputs * 2.4e-7; }
+
   /// An output's index, in the form that `position` takes. Loops step it by 1 and convert nothing.
   __device__ Real centre_of(int output) const { return static_cast<Real>(output) + centre; }
 

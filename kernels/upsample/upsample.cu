@@ -6,6 +6,10 @@
 #include "kernels/upsample/choose_forward.hpp"
 #include "kernels/upsample/elementwise.hpp"
 
+#if LAUNCHFIT_HAS_BULK_COPIES
+#include "kernels/upsample/choose_slab.hpp"
+#endif
+
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
 namespace {
@@ -23,7 +27,12 @@ resampling<T> describe_resampling(direction way, const tensor_view<const T>& sou
 
 template <class T>
 chosen_launch choose_launch(const device_limits& gpu, direction way, const resampling<T>& whole) {
+#if LAUNCHFIT_HAS_BULK_COPIES
+  return way == direction::forward ? forward_with_slabs(gpu, whole)
+                                   : backward_with_slabs(gpu, whole);
+#else
   return way == direction::forward ? choose_forward(gpu, whole) : choose_backward(gpu, whole);
+#endif
 }
 
 template <template <class> class Element, class T>
@@ -71,8 +80,17 @@ template <class T>
 kernel_variant<const void*> upsample_library<T>::variant_for(const device_limits& gpu,
                                                              direction way,
                                                              const source_view<T>& source,
-                                                             const tensor_view<T>& target) {
-  return choose_launch(gpu, way, describe_resampling(way, source, target, {})).variant();
+                                                             const tensor_view<T>& target,
+                                                             const upsample_options& options) {
+  return choose_launch(gpu, way, describe_resampling(way, source, target, options)).variant();
+}
+
+template <class T>
+status upsample_library<T>::run_as_on(const device_limits& gpu, direction way,
+                                      const source_view<T>& source, const tensor_view<T>& target,
+                                      const upsample_options& options) {
+  return choose_launch(gpu, way, describe_resampling(way, source, target, options))
+      .submit(cudaStreamLegacy);
 }
 
 #define LAUNCHFIT_INSTANTIATE(T) template struct upsample_library<T>;

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "kernels/upsample/reference.hpp"
+#include "tests/kernels/built_for.hpp"
 #include "tests/kernels/elements.hpp"
 
 namespace {
@@ -71,6 +72,26 @@ class trial_source {
     return {lay_out(small, interleaved), lay_out(large, interleaved), options};
   }
 
+  /// Dense, at any alignment, and with ratios around the limits of the slab kernels.
+  trial next_dense() {
+    const bool interleaved = one_in(2);
+    lf::nchw small{between(1, 2), between(1, 4), between(5, 40), between(30, 700)};
+    if (one_in(2))
+      small = {between(1, 3), between(3, one_in(4) ? 128 : 40), between(2, 24), between(2, 24)};
+    const auto resized = [&](int64_t length) {
+      return std::max<int64_t>(1, length * between(50, one_in(6) ? 600 : 300) / 100);
+    };
+    const lf::nchw large{small.n, small.c, resized(small.h), resized(small.w)};
+    const auto dense = [&](const lf::nchw& size) {
+      const auto view = interleaved ? lf::channels_last<char> : lf::planar<char>;
+      const int64_t offset = one_in(2) ? between(1, 8) : 0;
+      return layout{size, view(nullptr, size).stride, offset,
+                    static_cast<std::size_t>(offset + size.count() + between(0, 1))};
+    };
+    return {
+        dense(small), dense(large), {one_in(3), scale(small.h, large.h), scale(small.w, large.w)}};
+  }
+
   std::vector<double> values(const layout& where) {
     std::vector<double> all(where.buffer_size);
     for (double& value : all) value = static_cast<double>(between(-128, 128)) / 128;
@@ -116,17 +137,25 @@ class trial_source {
   std::mt19937 random_;
 };
 
+lf::detail::direction direction_of(bool forward) {
+  return forward ? lf::detail::direction::forward : lf::detail::direction::backward;
+}
+
 /// Runs one direction on the GPU, compares all of the target's buffer, and returns it with the
-/// parts outside the tensor as 0.
+/// parts outside the tensor as 0. The work may be cut up `as_on` another GPU.
 template <class T>
-std::vector<double> run_and_compare(const trial& t, bool forward,
-                                    const std::vector<double>& source) {
+std::vector<double> run_and_compare(const trial& t, bool forward, const std::vector<double>& source,
+                                    const lf::device_limits* as_on = nullptr) {
   const layout& from = forward ? t.input : t.output;
   const layout& to = forward ? t.output : t.input;
   const device_buffer<T> device_source(stored_as<T>(source));
   const device_buffer<T> device_target(to.buffer_size, 0xFF);
   const auto run = forward ? lf::upsample_bilinear<T> : lf::upsample_bilinear_backward<T>;
-  require_ok(run(from.in(device_source.data()), to.in(device_target.data()), t.options, nullptr));
+  const lf::tensor_view<const T> in_gpu = from.in(device_source.data());
+  const lf::tensor_view<T> out_gpu = to.in(device_target.data());
+  require_ok(as_on == nullptr ? run(in_gpu, out_gpu, t.options, nullptr)
+                              : lf::detail::upsample_library<T>::run_as_on(
+                                    *as_on, direction_of(forward), in_gpu, out_gpu, t.options));
   std::vector<double> actual = as_doubles(device_target.to_host());
 
   const auto apply = [&](const std::vector<double>& values) {
@@ -149,8 +178,9 @@ std::vector<double> run_and_compare(const trial& t, bool forward,
     const double tolerance = rounding_of<T>() * std::abs(expected[i]) +
                              8 * rounding_of<real_of<T>>() * total_weight[i] +
                              (sizeof(T) == 2 ? 6e-8 : 0);
-    const bool right =
-        inside[i] != 0 ? std::abs(actual[i] - expected[i]) <= tolerance : std::isnan(actual[i]);
+    const bool is_near = std::isinf(expected[i]) ? actual[i] == expected[i]
+                                                 : std::abs(actual[i] - expected[i]) <= tolerance;
+    const bool right = inside[i] != 0 ? is_near : std::isnan(actual[i]);
     if (!right)
       FAIL((forward ? "forward" : "backward")
            << " at " << i << ": " << actual[i] << " for " << expected[i]);
@@ -197,6 +227,48 @@ TEMPLATE_TEST_CASE("random resamplings match the reference, and backward is the 
         library::variant_for(lf::device(), lf::detail::direction::backward, out, in).kernel);
   }
   CHECK(kernels_used.size() == (sizeof(TestType) == 8 ? 12U : 18U));
+}
+
+TEMPLATE_TEST_CASE("resampling in slabs matches the reference, infinities included", "[sanitize]",
+                   ELEMENT_TYPES) {
+  NEED_GPU();
+  lf::device_limits one_sm = lf::device();
+  one_sm.sm_count = 1;
+  lf::device_limits without_tma = one_sm;
+  without_tma.sm = 80;
+  trial_source source(sizeof(TestType) + (std::is_same<TestType, __half>::value ? 1 : 0));
+  const auto run_if_in_slabs = [&](const trial& t, bool forward, double middle) {
+    const layout& from = forward ? t.input : t.output;
+    const layout& to = forward ? t.output : t.input;
+    CAPTURE(t.input.size.c, t.input.size.h, t.input.size.w, t.output.size.h, t.output.size.w);
+    const device_buffer<TestType> aligned(16);
+    const auto kernel_on = [&](const lf::device_limits& gpu) {
+      return lf::detail::upsample_library<TestType>::variant_for(gpu, direction_of(forward),
+                                                                 from.in(aligned.data()),
+                                                                 to.in(aligned.data()), t.options)
+          .kernel;
+    };
+    if (kernel_on(one_sm) == kernel_on(without_tma)) return 0;
+    std::vector<double> values = source.values(from);
+    values[values.size() / 2] = middle;
+    run_and_compare<TestType>(t, forward, values, &one_sm);
+    return 1;
+  };
+
+  const auto plane = [](int64_t h, int64_t w) {
+    return layout{{1, 1, h, w}, {0, 0, w, 1}, 0, static_cast<std::size_t>(h * w)};
+  };
+  const bool has_slabs = LAUNCHFIT_HAS_BULK_COPIES && one_sm.sm == 90 && built_for().sm == 90;
+  for (const bool forward : {true, false}) {
+    const bool expected = has_slabs && sizeof(TestType) <= (forward ? 2 : 4);
+    // No weight near the middle is 0, which would make NaN of an infinity.
+    CHECK(run_if_in_slabs({plane(64, 100), plane(151, 237), {}}, forward, HUGE_VAL) ==
+          (expected ? 1 : 0));
+    int count = 0;
+    for (int index = 0; index < 120; ++index)
+      count += run_if_in_slabs(source.next_dense(), forward, 1);
+    CHECK((expected ? count >= 25 : count == 0));
+  }
 }
 
 TEST_CASE("a side too long for the tiled kernels matches the reference too", "[sanitize]") {

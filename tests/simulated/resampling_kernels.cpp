@@ -12,6 +12,8 @@ namespace {
 
 using simulated::add_kernels;
 
+constexpr int slab_threads = (max_slab_warps + 1) * warp_size;
+
 template <class T>
 void add_for_every_type() {
   constexpr int width = pack_width<T>;
@@ -33,10 +35,17 @@ void add_for_narrow_type() {
   add_kernels(128, upsample_backward_staged<T, 1, 4>, upsample_backward_staged<T, pack_width<T>, 4>,
               upsample_backward_whole<T, 2>, upsample_backward_whole<T, 4>,
               upsample_backward_whole<T, 8>);
+  add_kernels(slab_threads, upsample_slabs<T, backward_slab<T>>);
+}
+
+template <class T>
+void add_for_16_bits() {
+  add_for_narrow_type<T>();
+  add_kernels(slab_threads, upsample_slabs<T, forward_slab<T>>);
 }
 
 const bool are_added = (add_for_every_type<double>(), add_for_narrow_type<float>(),
-                        add_for_narrow_type<__half>(), add_for_narrow_type<__nv_bfloat16>(), true);
+                        add_for_16_bits<__half>(), add_for_16_bits<__nv_bfloat16>(), true);
 
 }  // namespace
 }  // namespace detail

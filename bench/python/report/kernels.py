@@ -14,6 +14,8 @@ _MEMORY_BOUND = {
     "awkward shapes backward": "upsample/awkward/backward/",
     "other ratios forward": "upsample/ratios/forward/",
     "other ratios backward": "upsample/ratios/backward/",
+    "held-out shapes forward": "upsample/held_out/forward/",
+    "held-out shapes backward": "upsample/held_out/backward/",
     "sum": "reduce/sum/",
     "softmax": "reduce/softmax/",
 }

@@ -24,7 +24,12 @@ struct upsample_library {
   /// The tiled kernel and work that `run` would launch on `gpu`, for arguments that reach one.
   static kernel_variant<const void*> variant_for(const device_limits& gpu, direction way,
                                                  const source_view<T>& source,
-                                                 const tensor_view<T>& target);
+                                                 const tensor_view<T>& target,
+                                                 const upsample_options& options = {});
+
+  /// Launches that on the current GPU. With few SMs, small tensors are cut up as large ones are.
+  static status run_as_on(const device_limits& gpu, direction way, const source_view<T>& source,
+                          const tensor_view<T>& target, const upsample_options& options);
 };
 
 }  // namespace detail
