@@ -181,7 +181,7 @@ __global__ void __launch_bounds__((max_slab_warps + 1) * warp_size,
   if (threadIdx.x < slab_stages) {
     slab_stage& stage = stage_at(static_cast<int>(threadIdx.x));
     stage.fetched.initialise(warp_size);
-    stage.resampled.initialise(static_cast<int>(warps_per_block()) - 1);
+    stage.resampled.initialise(static_cast<int>(blockDim.x) - warp_size);
     publish_to_tma();
   }
   __syncthreads();
@@ -201,8 +201,7 @@ __global__ void __launch_bounds__((max_slab_warps + 1) * warp_size,
                  {uniform(stage.target_rows.first), uniform(stage.target_rows.end)},
                  {uniform(stage.target_bytes), job.target.row_pitch * unsigned{sizeof(T)}});
     publish_to_tma();
-    __syncwarp();
-    if (lane() == 0) stage.resampled.arrive();
+    stage.resampled.arrive();
   }
 #else
   trap();

@@ -8,8 +8,7 @@ namespace detail {
 class mbarrier {
  public:
   void initialise(int arrivals) {
-    arrivals_ = pending_ = static_cast<std::int8_t>(arrivals);
-    phase_ = 0;
+    arrivals_ = pending_ = static_cast<std::int16_t>(arrivals);
     bytes_ = 0;
   }
 
@@ -18,7 +17,7 @@ class mbarrier {
   void arrive_expecting(int bytes) { count(1, bytes); }
   void arrive_in(unsigned block) const { in(block).count(1, 0); }
   void wait(unsigned parity) const {
-    simulated::wait_until([&] { return phase_ != parity; });
+    simulated::wait_until([&] { return (arrivals_ < 0) != (parity == 1); });
   }
 
   mbarrier& in(unsigned block) const {
@@ -28,17 +27,16 @@ class mbarrier {
 
   void count(int arrivals, int bytes) {
     simulated::expect(pending_ >= arrivals, "an arrival that the barrier does not expect");
-    pending_ = static_cast<std::int8_t>(pending_ - arrivals);
+    pending_ = static_cast<std::int16_t>(pending_ - arrivals);
     bytes_ += bytes;
     if (pending_ != 0 || bytes_ != 0) return;
-    pending_ = arrivals_;
-    phase_ ^= 1U;
+    pending_ = static_cast<std::int16_t>(std::abs(arrivals_));
+    arrivals_ = static_cast<std::int16_t>(-arrivals_);
   }
 
  private:
-  std::int8_t arrivals_;
-  std::int8_t pending_;
-  std::uint8_t phase_;
+  std::int16_t arrivals_;  ///< Negative in odd phases, so that all fits the real one's 8 bytes.
+  std::int16_t pending_;
   int bytes_;
 };
 
