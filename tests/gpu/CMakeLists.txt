@@ -69,6 +69,8 @@ launchfit_fresh_test(gpu checked LAUNCHFIT_CHECK=1)
 launchfit_fresh_test(gpu checked-fault LAUNCHFIT_CHECK=1)
 launchfit_fresh_test(gpu learning LAUNCHFIT_LEARN=1)
 launchfit_fresh_test(gpu first-search LAUNCHFIT_LEARN=1)
+# A search keeps the usual shape if other processes disturb its times.
+set_tests_properties("gpu: learning" "gpu: first-search" PROPERTIES RUN_SERIAL ON)
 launchfit_fresh_test(gpu small-shared-array)
 foreach(library cuBLAS cuDNN NCCL)
   launchfit_fresh_test(gpu loaded-${library})
