@@ -52,6 +52,7 @@ COMPILING = [cells("Compile time", form)[1] for form in ("header-only", "compile
 UPSAMPLING = [floor(f"upsampling {way}")[0] for way in ("forward", "backward")]
 AWKWARD = [floor(f"awkward shapes {way}") for way in ("forward", "backward")]
 LAYERS = [on_h200("GEMM at small batches", f"layers, {kind}") for kind in ("half", "float")]
+NARROW = ("skinny, half", "deep, without a workspace", "deep, without one, in a graph")
 OVER_EAGER, OVER_COMPILED = (in_pytorch(f"forward, over {x}")[0] for x in ("eager", "compiled"))
 TINY_CALL = in_pytorch("without a gradient")
 
@@ -82,16 +83,21 @@ QUOTED = {
         *to(2, OURS["mean"], OURS["held out"]),
         *("256", *to(2, CAPPED["mean"], OCCUPANCY["mean"])),
         *to(2, OURS["worst"], CAPPED["worst"], OCCUPANCY["worst"]),
+        *to(3, *(on_h200("Strided work", kernels)[1] for kernels in ("design", "held out"))),
         *to(2, on_h200("Migrated launches", "split, over the launch as it was written")[2]),
         *(*to(3, LEARNT, on_h200("Learning", "of 10 µs or more")[1]), "10"),
+        *to(2, *on_h200("Learning", "all")[3:]),
         *to(3, policy("launchfit, tuned")["mean"]),
         *(*to(3, LAUNCH[1], LAUNCH[4]), *to(0, PLAN_NS)),
         *to(3, on_h200("Host cost", "changing_n/threads:8")[1]),
         *to(1, *COMPILING),
-        *to(0, *UPSAMPLING, *(way[i] for i in (0, 1) for way in AWKWARD), floor("softmax")[0]),
+        *to(0, *UPSAMPLING, *(way[i] for i in (0, 1) for way in AWKWARD)),
+        *to(0, *(floor(f"held-out shapes {way}")[0] for way in ("forward", "backward"))),
+        *to(0, floor("softmax")[0]),
         *to(0, cells("Softmax beside PyTorch", "4 x 1048576 float")[2]),
         *to(2, *(on_h200("GEMM", kind)[0] for kind in ("half", "bfloat16", "float", "double"))),
         *to(2, *(kind[i] for i in (0, 1) for kind in LAYERS)),
+        *to(2, *(each for row in NARROW for each in on_h200("GEMM at small batches", row))),
         *to(1, OVER_EAGER, in_pytorch("backward, over eager")[0], OVER_COMPILED, *TINY_CALL),
     ],
 }
