@@ -10,13 +10,13 @@ namespace detail {
 
 constexpr int max_slab_taps = 6;
 
-template <class T, int Columns = 8 / sizeof(T)>
+template <class T>
 class backward_slab {
   using real = real_of<T>;
 
  public:
-  static constexpr int columns = Columns;
-  static constexpr int min_blocks = Columns == 4 ? 2 : 4;
+  static constexpr int columns = 8 / sizeof(T);  ///< For each thread.
+  static constexpr int min_blocks = columns == 4 ? 2 : 4;
 
   __host__ __device__ static int sources(const axis_map<real>& axis) { return axis.outputs; }
   __host__ __device__ static int targets(const axis_map<real>& axis) { return axis.inputs; }
@@ -37,7 +37,7 @@ class backward_slab {
     const int pixel_bytes = job.channels.divisor() * static_cast<int>(sizeof(T));
     int most = 0;
 #pragma unroll
-    for (int k = 0; k < Columns; ++k) {
+    for (int k = 0; k < columns; ++k) {
       const slab_column at = column_of(job, k, source, target);
       // The outputs that are clamped to input 0 would widen the next window, with weights of 0.
       int first = axis.first_output(at.x - 1);
@@ -76,13 +76,13 @@ class backward_slab {
   }
 
  private:
-  using row = pack<T, Columns>;
+  using row = pack<T, columns>;
 
   template <int Taps>
   __device__ row sum_across(unsigned from) const {
     row sums;
 #pragma unroll
-    for (int k = 0; k < Columns; ++k) {
+    for (int k = 0; k < columns; ++k) {
       sums.values[k] = weights_[k][0] * load_staged<T>(taps_[k][0] + from);
 #pragma unroll
       for (int tap = 1; tap < Taps; ++tap)
@@ -125,9 +125,9 @@ class backward_slab {
     }
   }
 
-  unsigned taps_[Columns][max_slab_taps];
-  real weights_[Columns][max_slab_taps];
-  unsigned target_[Columns];
+  unsigned taps_[columns][max_slab_taps];
+  real weights_[columns][max_slab_taps];
+  unsigned target_[columns];
   int last_tap_;  ///< In the widest of the warp's windows.
 };
 

@@ -6,12 +6,12 @@
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
 
-template <class T, int Columns = 8>
+template <class T>
 class forward_slab {
   using real = real_of<T>;
 
  public:
-  static constexpr int columns = Columns;
+  static constexpr int columns = 8;  ///< For each thread.
   static constexpr int min_blocks = 3;
 
   __host__ __device__ static int sources(const axis_map<real>& axis) { return axis.inputs; }
@@ -30,7 +30,7 @@ class forward_slab {
   __device__ forward_slab(const slab_job<T>& job, span source, span target) {
     const int pixel_bytes = job.channels.divisor() * static_cast<int>(sizeof(T));
 #pragma unroll
-    for (int k = 0; k < Columns; ++k) {
+    for (int k = 0; k < columns; ++k) {
       const slab_column at = column_of(job, k, source, target);
       const taps<real> across = job.columns.taps_of(at.x);
       low_[k] = opaque(at.source + static_cast<unsigned>(across.low * pixel_bytes));
@@ -78,22 +78,22 @@ class forward_slab {
   }
 
  private:
-  using row = pack<T, Columns>;
+  using row = pack<T, columns>;
 
   __device__ row blend(unsigned from) const {
     row blended;
 #pragma unroll
-    for (int k = 0; k < Columns; ++k) {
+    for (int k = 0; k < columns; ++k) {
       blended.values[k] = fma(weight_[k], load_staged<T>(high_[k] + from),
                               (1 - weight_[k]) * load_staged<T>(low_[k] + from));
     }
     return blended;
   }
 
-  unsigned low_[Columns];
-  unsigned high_[Columns];
-  real weight_[Columns];
-  unsigned target_[Columns];
+  unsigned low_[columns];
+  unsigned high_[columns];
+  real weight_[columns];
+  unsigned target_[columns];
 };
 
 }  // namespace detail

@@ -52,10 +52,10 @@ slab_side<T> side_of(const tensor_view<T>& tensor, int channels, slab_runs kind,
     const int least = run + 2 * (width - 1);
     return least + ((stride - least) & (width - 1));
   };
-  const int row_pitch = kind == slab_runs::row_of_tile ? pitch(pixels * channels, length) : length;
+  const bool by_rows = kind == slab_runs::row_of_tile;
+  const int row_pitch = by_rows ? pitch(pixels * channels, length) : length;
   const int plane_pitch =
       kind == slab_runs::rows_of_plane ? pitch(rows * length, height * length) : rows * row_pitch;
-  const bool by_rows = kind == slab_runs::row_of_tile;
   return {tensor.data,
           tensor.size.count(),
           height,
