@@ -172,6 +172,21 @@ void register_type(const std::string& type, const settings& given) {
                        {plain, plain, 8192, 64, 2048},
                        {plain, plain, 32, 8192, 4096}},
                       given);
+    // These had no say in the kernels or in their ranking.
+    register_group<T>("gemm_held_out/half/",
+                      {linear(12, 5120, 13824),
+                       linear(36, 3584, 3584),
+                       linear(56, 8960, 1536),
+                       linear(64, 3072, 8192),
+                       linear(77, 1280, 5120),
+                       linear(88, 6400, 1600),
+                       linear(112, 2816, 1024),
+                       linear(160, 1536, 6144),
+                       linear(3136, 96, 384),
+                       {plain, plain, 5632, 80, 2048},
+                       {plain, turned, 2560, 48, 6912},
+                       {plain, turned, 96, 3456, 3072}},
+                      given);
   }
   register_group<T>("gemm_batches/" + type + "/",
                     {{plain, plain, 3, 3, 3, 65000},

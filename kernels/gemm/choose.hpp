@@ -82,6 +82,10 @@ struct gemm_candidate {
           .requires_sm(variant->sm)
           .named(variant->label.name);
     };
+    if (layout.is_cluster) {
+      const work overlapping = with_grid(layout.blocks).programmatic_dependency();
+      return layout.splits > 1 ? overlapping.cluster(1, layout.splits) : overlapping;
+    }
     if (variant->scheme != gemm_scheme::pairs || layout.blocks > INT32_MAX)
       return with_grid(layout.blocks);
     const std::int64_t resident = larger(2, gpu.sm_count / 2 * 2);
@@ -120,7 +124,8 @@ struct gemm_choice : gemm_candidate<T> {
   status submit(const gemm_job<T>& given, cudaStream_t stream) const {
     const gemm_job<T> job = this->layout.applied_to(given);
     status outcome = this->variant->submit(this->variant->kernel, plan, job, stream);
-    if (outcome.ok() && job.is_split()) outcome = add_splits(job, plan.gpu.sm_count, stream);
+    if (outcome.ok() && this->layout.needs_workspace())
+      outcome = add_splits(job, plan.gpu.sm_count, stream);
     return outcome;
   }
 

@@ -49,7 +49,7 @@ status launch_job(const gemm_job<T>& job, std::int64_t room_to_borrow, const dev
     gemm_job<T> roomy = job;
     roomy.room_for_partials = room_to_borrow;
     const ranking<T> with_room(roomy, gpu);
-    if (with_room.best().splits > 1) {
+    if (with_room.best().needs_workspace()) {
       result<gemm_choice<T>> choice = with_room.choose(gpu);
       if (!choice.ok()) return {std::move(choice)};
       const gemm_job<T> split = choice->layout.applied_to(roomy);

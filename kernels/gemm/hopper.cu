@@ -30,14 +30,21 @@ CUresult encode_map(CUtensorMap& map, const matrices<T>& all, std::int64_t lengt
 }
 
 template <class T>
+CUresult encode_panels(panel_maps& maps, const operand<T>& side, const gemm_job<T>& job) {
+  const std::int64_t length = side.k_contiguous ? job.k : side.extent;
+  const std::int64_t lines = side.k_contiguous ? side.extent : job.k;
+  const CUresult code = encode_map(maps.whole, side, length, lines, job.batch, panel_side);
+  maps.last = maps.whole;
+  const auto last_lines = static_cast<unsigned>(lines % panel_side);
+  if (code != CUDA_SUCCESS || !side.k_contiguous || last_lines == 0) return code;
+  return encode_map(maps.last, side, length, lines, job.batch, last_lines);
+}
+
+template <class T>
 CUresult encode_maps(hopper_job<T>& whole) {
   const gemm_job<T>& job = whole.product;
-  const auto encode_input = [&](CUtensorMap& map, const operand<T>& side) {
-    return side.k_contiguous ? encode_map(map, side, job.k, side.extent, job.batch, panel_side)
-                             : encode_map(map, side, side.extent, job.k, job.batch, panel_side);
-  };
-  CUresult code = encode_input(whole.a, job.a);
-  if (code == CUDA_SUCCESS) code = encode_input(whole.b, job.b);
+  CUresult code = encode_panels(whole.a, job.a, job);
+  if (code == CUDA_SUCCESS) code = encode_panels(whole.b, job.b, job);
   if (code != CUDA_SUCCESS) return code;
   return encode_map(whole.c, job.c, job.a.extent, job.b.extent, job.batch, strip_columns);
 }
@@ -60,20 +67,34 @@ status submit_with_maps(const void* kernel, const launch_plan& plan, gemm_job<T>
   return try_launch(kernel, plan, stream, arguments);
 }
 
-template <class T, int... Sizes>
-gemm_variant<T> paired(gemm_label label, gemm_speed speed) {
-  using tile = hopper_tile<Sizes...>;
+template <class T, class Tile, class Memory>
+gemm_variant<T> variant_of(gemm_label label, void (*kernel)(hopper_job<T>), gemm_scheme scheme,
+                           gemm_speed speed) {
   return {label,
-          kernel_handle(gemm_on_hopper<T, tile>).address(),
-          gemm_scheme::pairs,
-          {tile::rows, tile::columns, panel_side},
-          tile::threads,
-          sizeof(hopper_memory<tile>),
-          1,
+          kernel_handle(kernel).address(),
+          scheme,
+          {Tile::rows, Tile::columns, panel_side},
+          Tile::threads,
+          sizeof(Memory),
+          Tile::resident,
           90,
           gemm_needs::tensor_maps,
           speed,
           submit_with_maps<T>};
+}
+
+template <class T, int... Sizes>
+gemm_variant<T> in_pairs(gemm_label label, gemm_speed speed) {
+  using tile = hopper_tile<pair, Sizes...>;
+  return variant_of<T, tile, hopper_memory<tile>>(label, gemm_hopper_pairs<T, tile>,
+                                                  gemm_scheme::pairs, speed);
+}
+
+template <class T, int... Sizes>
+gemm_variant<T> in_splits(gemm_label label, gemm_speed speed) {
+  using tile = hopper_tile<1, Sizes...>;
+  return variant_of<T, tile, hopper_split_memory<tile>>(label, gemm_hopper_splits<T, tile>,
+                                                        gemm_scheme::clusters, speed);
 }
 
 }  // namespace
@@ -81,10 +102,13 @@ gemm_variant<T> paired(gemm_label label, gemm_speed speed) {
 template <class T>
 gemm_variants<T> hopper_variants() {
   return {
-      paired<T, 256, 128, 4>({6, "gemm_hopper_256x128"}, {880, 880, 4.4}),
-      paired<T, 192, 128, 4>({7, "gemm_hopper_192x128"}, {800, 800, 3.5}),
-      paired<T, 128, 128, 6>({8, "gemm_hopper_128x128"}, {780, 780, 3.1}),
-      paired<T, 128, 64, 8>({9, "gemm_hopper_128x64"}, {660, 660, 2.9}),
+      in_pairs<T, 256, 128, 4, 1>({6, "gemm_hopper_256x128"}, {880, 880, 4.4}),
+      in_pairs<T, 192, 128, 4, 1>({7, "gemm_hopper_192x128"}, {800, 800, 3.5}),
+      in_pairs<T, 128, 128, 6, 1>({8, "gemm_hopper_128x128"}, {780, 780, 3.1}),
+      in_pairs<T, 128, 64, 8, 1>({9, "gemm_hopper_128x64"}, {660, 660, 2.9}),
+      in_splits<T, 64, 64, 6, 2>({14, "gemm_cluster_64x64"}, {375, 680, 2.35}),
+      in_splits<T, 128, 64, 4, 2>({15, "gemm_cluster_128x64"}, {495, 600, 2.2}),
+      in_splits<T, 64, 128, 8, 1>({16, "gemm_cluster_64x128"}, {650, 650, 2.4}),
   };
 }
 

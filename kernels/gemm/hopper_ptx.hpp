@@ -50,6 +50,18 @@ __device__ inline void store_box(const void* from, const CUtensorMap& map, box_c
       : "memory");
 }
 
+/// Starts a store to that place in another block of the cluster, whose `done` counts its bytes.
+__device__ inline void store_in(unsigned block, float4& to, float4 value, mbarrier& done) {
+  asm volatile(
+      "{\n.reg .b32 there, barrier;\n"
+      "mapa.shared::cluster.u32 there, %0, %2;\n"
+      "mapa.shared::cluster.u32 barrier, %1, %2;\n"
+      "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.f32"
+      " [there], {%3, %4, %5, %6}, [barrier];\n}" ::"r"(shared_address(&to)),
+      "r"(done.address()), "r"(block), "f"(value.x), "f"(value.y), "f"(value.z), "f"(value.w)
+      : "memory");
+}
+
 /// Stores four 8 x 8 squares of 16-bit elements, held as `multiply_async` holds its sums. Lane i
 /// gives the address of row i % 8 of square i / 8.
 __device__ inline void store_squares(void* row, const unsigned (&pairs)[4]) {

@@ -29,6 +29,7 @@ struct operand : matrices<const T> {
 };
 
 constexpr int min_split_depth = 64;
+constexpr int max_splits_in_cluster = 8;  ///< The largest cluster that every sm_90 can hold.
 
 template <class T>
 struct gemm_job {
@@ -42,8 +43,8 @@ struct gemm_job {
   real_of<T> beta;
   std::int64_t c_row_step;  ///< 1, unless the job is `turned`.
 
-  // The blocks with one blockIdx.y share a split of k. Several splits leave their sums in
-  // `partials`, each as a dense batch with columns `partial_ld` apart.
+  // The blocks with one blockIdx.y share a split of k. Unless they are a cluster, several
+  // splits leave their sums in `partials`, each as a dense batch with columns `partial_ld` apart.
   int splits;
   std::int64_t split_depth;
   real_of<T>* partials;

@@ -16,7 +16,10 @@ struct gemm_layout {
   int row_groups_log2;
   int splits;
   std::int64_t split_depth;
-  double time;  ///< See `rough_time`.
+  bool is_cluster;  ///< Whether the splits of a tile are one.
+  double time;      ///< See `rough_time`.
+
+  bool needs_workspace() const { return splits > 1 && !is_cluster; }
 
   template <class T>
   gemm_job<T> applied_to(const gemm_job<T>& given) const {
@@ -53,14 +56,18 @@ gemm_layout whole_layout(const gemm_variant<T>& variant, const gemm_job<T>& job,
     blocks = blocks_to_cover(blocks, variant.threads);
     tile.rows *= variant.threads;
   }
-  return {tile, blocks, is_turned, groups_log2, 1, job.k, 0};
+  return {tile, blocks, is_turned, groups_log2, 1, job.k, variant.scheme == gemm_scheme::clusters,
+          0};
 }
 
-/// Cuts k into at most that many splits, each of whole stages, as far as the workspace allows.
+/// Cuts k into at most that many splits, each of whole stages, as far as the workspace or the
+/// cluster allows.
 template <class T>
 gemm_layout split_into(gemm_layout layout, const gemm_job<T>& job, std::int64_t splits) {
   const std::int64_t per_split = (layout.is_turned ? turned(job) : job).partials_per_split();
-  splits = smaller(smaller(splits, job.k / min_split_depth), job.room_for_partials / per_split);
+  const std::int64_t most =
+      layout.is_cluster ? max_splits_in_cluster : job.room_for_partials / per_split;
+  splits = smaller(smaller(splits, job.k / min_split_depth), most);
   if (splits <= 1) return layout;
   layout.split_depth =
       round_up<std::int64_t>(ceil_div(job.k, splits), larger(layout.tile.depth, 8));
@@ -100,8 +107,15 @@ double rough_time(const gemm_variant<T>& variant, const gemm_job<T>& job, const 
   const double inputs = real(job.a.extent + job.b.extent) * real(job.k) * real(job.batch);
   const double us_per_byte = 1 / (bytes_per_sm_us * sm_count);
   const double moving = sizeof(T) * (inputs + outputs) * us_per_byte;
-  const double adding = 2 + 2 * sizeof(real_of<T>) * outputs * layout.splits * us_per_byte;
+  const double adding =
+      layout.is_cluster ? 1.2 : 2 + 2 * sizeof(real_of<T>) * outputs * layout.splits * us_per_byte;
   return std::sqrt(computing * computing + moving * moving) + (layout.splits > 1 ? adding : 0);
+}
+
+/// The splits that give each SM at most one block; a second costs more than it brings. A cluster
+/// lies within one GPC, so those of over two blocks leave about one SM in eleven idle.
+inline std::int64_t splits_in_cluster(std::int64_t tiles, int sm_count) {
+  return larger(sm_count * 10 / 11 / tiles, smaller<std::int64_t>(2, sm_count / tiles));
 }
 
 /// The layout with the least `rough_time`.
@@ -126,7 +140,10 @@ gemm_layout best_layout(const gemm_variant<T>& variant, const gemm_job<T>& job, 
   for (int groups = first_groups; groups <= last_groups; ++groups) {
     const gemm_layout whole = whole_layout(variant, job, groups);
     consider(whole);
-    if (job.room_for_partials == 0 || variant.scheme == gemm_scheme::threads) continue;
+    if (whole.is_cluster)
+      consider(split_into(whole, job, splits_in_cluster(whole.blocks, sm_count)));
+    if (whole.is_cluster || job.room_for_partials == 0 || variant.scheme == gemm_scheme::threads)
+      continue;
     for (const int blocks_per_sm : {1, 2, 3, 4, 6}) {
       if (blocks_per_sm * sm_count >= 2 * whole.blocks)
         consider(split_into(whole, job, blocks_per_sm * sm_count / whole.blocks));

@@ -8,7 +8,8 @@
 LAUNCHFIT_BEGIN_NAMESPACE
 namespace detail {
 
-/// Where a workspace would be used, other variants win, so such a product has a second entry.
+/// Where k is worth splitting, a workspace lets other variants win, so such a product has a second
+/// entry.
 template <class T>
 bool is_filed_as_split(const gemm_job<T>& job, const device_limits& gpu) {
   return job.room_for_partials > 0 && rank_gemm_variants(job, gpu).front().layout.splits > 1;

@@ -12,9 +12,9 @@ namespace detail {
 /// What a kernel asks of the matrices.
 enum class gemm_needs { nothing, aligned_inputs, tensor_maps };
 
-/// What takes a tile of C: a block, a resident pair of blocks, a block whose rows are chosen at run
-/// time, or a thread.
-enum class gemm_scheme { blocks, pairs, vectors, threads };
+/// What takes a tile of C: a block, a resident pair of blocks, a cluster that splits k, a block
+/// whose rows are chosen at run time, or a thread.
+enum class gemm_scheme { blocks, pairs, clusters, vectors, threads };
 
 struct gemm_tile {
   int rows;
@@ -22,8 +22,8 @@ struct gemm_tile {
   int depth;  ///< The k that it takes at a time.
 };
 
-/// The constants of `rough_time`, fitted to timings of 50 shapes on an H200. For other GPUs they
-/// are only a guess at the ratios: `tune_gemm` measures.
+/// The constants of `rough_time`, fitted to timings of about 100 shapes on an H200. For other GPUs
+/// they are only a guess at the ratios: `tune_gemm` measures.
 struct gemm_speed {
   double tflops;       ///< Of the loop along k, with every SM full.
   double lone_tflops;  ///< The same with one block on each SM.

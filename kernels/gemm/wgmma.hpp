@@ -32,11 +32,14 @@ __device__ void pin(float (&sums)[Count]) {
 }
 
 // The instruction names every register that holds a sum, so it is spelled out for each width.
-#define LAUNCHFIT_NAMES_64                                                                     \
+#define LAUNCHFIT_NAMES_32                                                                     \
   "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, " \
-  "%20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, " \
-  "%38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, " \
-  "%56, %57, %58, %59, %60, %61, %62, %63"
+  "%20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
+#define LAUNCHFIT_NAMES_64                                                                     \
+  LAUNCHFIT_NAMES_32                                                                           \
+  ", "                                                                                         \
+  "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, " \
+  "%50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
 #define LAUNCHFIT_NAMES_96                                                                     \
   LAUNCHFIT_NAMES_64                                                                           \
   ", "                                                                                         \
@@ -54,8 +57,8 @@ __device__ void pin(float (&sums)[Count]) {
 #define LAUNCHFIT_SUMS_16(i)                                                 \
   LAUNCHFIT_SUMS_4(i), LAUNCHFIT_SUMS_4((i) + 4), LAUNCHFIT_SUMS_4((i) + 8), \
       LAUNCHFIT_SUMS_4((i) + 12)
-#define LAUNCHFIT_SUMS_64 \
-  LAUNCHFIT_SUMS_16(0), LAUNCHFIT_SUMS_16(16), LAUNCHFIT_SUMS_16(32), LAUNCHFIT_SUMS_16(48)
+#define LAUNCHFIT_SUMS_32 LAUNCHFIT_SUMS_16(0), LAUNCHFIT_SUMS_16(16)
+#define LAUNCHFIT_SUMS_64 LAUNCHFIT_SUMS_32, LAUNCHFIT_SUMS_16(32), LAUNCHFIT_SUMS_16(48)
 #define LAUNCHFIT_SUMS_96 LAUNCHFIT_SUMS_64, LAUNCHFIT_SUMS_16(64), LAUNCHFIT_SUMS_16(80)
 #define LAUNCHFIT_SUMS_128 LAUNCHFIT_SUMS_96, LAUNCHFIT_SUMS_16(96), LAUNCHFIT_SUMS_16(112)
 
@@ -78,9 +81,11 @@ __device__ void pin(float (&sums)[Count]) {
 /// Starts `sums = left * right`, or `+=`: a 64 x 16 matrix times a 16 x width one, both in shared
 /// memory and given by descriptors. Each warp holds 16 rows of the sums, in 8 x 8 squares that go
 /// down and then across; a lane has elements 2 (lane % 4) and the next, in row lane / 4, of each.
+LAUNCHFIT_MULTIPLY(__half, f16, 64, 32, 32, 33, 34, 35, 36)
 LAUNCHFIT_MULTIPLY(__half, f16, 128, 64, 64, 65, 66, 67, 68)
 LAUNCHFIT_MULTIPLY(__half, f16, 192, 96, 96, 97, 98, 99, 100)
 LAUNCHFIT_MULTIPLY(__half, f16, 256, 128, 128, 129, 130, 131, 132)
+LAUNCHFIT_MULTIPLY(__nv_bfloat16, bf16, 64, 32, 32, 33, 34, 35, 36)
 LAUNCHFIT_MULTIPLY(__nv_bfloat16, bf16, 128, 64, 64, 65, 66, 67, 68)
 LAUNCHFIT_MULTIPLY(__nv_bfloat16, bf16, 192, 96, 96, 97, 98, 99, 100)
 LAUNCHFIT_MULTIPLY(__nv_bfloat16, bf16, 256, 128, 128, 129, 130, 131, 132)

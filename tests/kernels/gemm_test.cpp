@@ -36,7 +36,8 @@ std::set<std::string> expected_variants() {
   if (sm >= 80 && gpu.shared_bytes_opt_in >= 144 * 1024) names.insert("gemm_async_256x128");
   if (gpu.sm == 90 && built_for().has_sm_90a) {
     names.insert({"gemm_hopper_256x128", "gemm_hopper_192x128", "gemm_hopper_128x128",
-                  "gemm_hopper_128x64"});
+                  "gemm_hopper_128x64", "gemm_cluster_64x64", "gemm_cluster_128x64",
+                  "gemm_cluster_64x128"});
   }
   return names;
 }
@@ -70,7 +71,7 @@ void check_every_variant(const gemm_case<T>& product, run_counts& runs) {
     count.split += choice.layout.splits > 1 ? 1 : 0;
     choice.plan = lf::plan(variant.kernel, choice.as_work(lf::device()));
     // Resident blocks loop over tiles. A small grid makes them do so on a small product.
-    if (turn % 2 == 0 && choice.plan.modes.has_cluster()) choice.plan.grid.x = 2;
+    if (turn % 2 == 0 && variant.scheme == lf::detail::gemm_scheme::pairs) choice.plan.grid.x = 2;
 
     INFO(variant.label.name << " in " << choice.layout.splits << " splits");
     const device_buffer<real_of<T>> workspace(static_cast<std::size_t>(job.room_for_partials),
@@ -151,6 +152,28 @@ TEMPLATE_TEST_CASE("every variant of gemm carries its sums from one stretch of k
   for (const auto& each : expected_variants<TestType>()) runs[each].all = 2;  // Next is no split.
   check_every_variant(gemm_case<TestType>({turned, plain, 8, 2, 8264}), runs);
   for (const auto& each : runs) CHECK(each.second.all - each.second.split == 3);
+}
+
+TEST_CASE("a cluster of any size adds up its splits of k, with no workspace", "[sanitize]") {
+  NEED_GPU();
+  if (expected_variants<__half>().count("gemm_cluster_64x64") == 0 && skipped("no sm_90a")) return;
+  const device_buffer<__half> anywhere(16);
+  for (int splits = 2; splits <= lf::detail::max_splits_in_cluster; ++splits) {
+    const gemm_case<__half> product({turned, plain, 72, 70, 64 * splits - 8}, 0.5F,
+                                    splits % 2 == 0 ? 0 : 2);
+    const auto job = job_of(product.with_result_in(anywhere));
+    int variants = 0;
+    for (auto choice : gemm_choices(job, lf::device())) {
+      if (!choice.layout.is_cluster) continue;
+      ++variants;
+      choice.layout.splits = splits;
+      choice.layout.split_depth = 64;
+      choice.plan = lf::plan(choice.variant->kernel, choice.as_work(lf::device()));
+      INFO(choice.variant->label.name << " in " << splits << " splits");
+      product.check([&](const auto& given) { return choice.submit(job_of(given), nullptr); });
+    }
+    CHECK(variants == 3);
+  }
 }
 
 TEMPLATE_TEST_CASE("gemm is right with a workspace of any size, and stays within it", "[choice]",

@@ -84,6 +84,15 @@ TEST_CASE("k is split only with a workspace, and only where C leaves SMs idle", 
   CHECK(*lf::gemm_workspace_bytes<float>({plain, plain, 4096, 4096, 4096}) == 0);
 }
 
+TEST_CASE("a skinny 16-bit product splits k within clusters, and borrows nothing") {
+  const auto choice =
+      choose_gemm(rank_gemm_variants(job_for<__half>(4096, 64, 4096), lf::device()), lf::device());
+  require_ok(choice);
+  CHECK(choice->plan.grid == lf::dims{64, 2});
+  CHECK(choice->plan.modes.cluster == lf::dims{1, 2});
+  CHECK_FALSE(choice->layout.needs_workspace());
+}
+
 TEST_CASE("gemm borrows a workspace where that pays, and does without if it gets none") {
   const gemm_case<float> deep({plain, turned, 48, 40, 8192});
   const gemm_case<float> shallow({plain, turned, 48, 40, 256});
@@ -122,7 +131,7 @@ TEMPLATE_TEST_CASE("the softmax tests' shapes reach all six kernels", "", float,
 
 TEST_CASE("a product with few tiles takes smaller ones, to reach every SM") {
   CHECK(chosen_for<float>(1024, 1024, 1024) == "gemm_registers_128x64");
-  CHECK(chosen_for<__half>(1024, 1024, 1024) == "gemm_hopper_128x64");
+  CHECK(chosen_for<__half>(1024, 1024, 1024) == "gemm_cluster_64x128");
   CHECK(chosen_for<__half>(4096, 768, 768) == "gemm_hopper_192x128");
   CHECK_THAT(chosen_for<__half>(1000, 1001, 999), contains("gemm_shifting"));
 }

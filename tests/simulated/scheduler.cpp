@@ -39,8 +39,9 @@ struct block {
 };
 
 /// The blocks that must run together.
-unsigned blocks_together(const fake::launch_record& launch) {
-  return launch.modes.cooperative ? launch.grid.x : std::max(launch.modes.cluster.x, 1U);
+uint2 blocks_together(const fake::launch_record& launch) {
+  if (launch.modes.cooperative) return {launch.grid.x, 1};
+  return {std::max(launch.modes.cluster.x, 1U), std::max(launch.modes.cluster.y, 1U)};
 }
 
 class cluster {
@@ -49,9 +50,10 @@ class cluster {
       : kernel(body),
         block_threads(static_cast<unsigned>(launch.block.count())),
         shared_bytes(launch.shared_bytes),
-        blocks(blocks_together(launch)),
+        blocks(std::size_t{blocks_together(launch).x} * blocks_together(launch).y),
         threads(blocks.size() * block_threads),
-        first_block_(first_block) {
+        first_block_(first_block),
+        width_(blocks_together(launch).x) {
     for (block& each : blocks) {
       each.shared.assign(shared_bytes / 16 + 1, {~0U, ~0U, ~0U, ~0U});
       each.running = block_threads;
@@ -74,6 +76,7 @@ class cluster {
   bool resume(unsigned index);
 
   uint3 first_block_;
+  unsigned width_;
 };
 
 cluster* active = nullptr;
@@ -95,7 +98,8 @@ bool cluster::resume(unsigned index) {
   current = index;
   const unsigned own = index % block_threads;
   threadIdx = {own % blockDim.x, own / blockDim.x % blockDim.y, own / blockDim.x / blockDim.y};
-  blockIdx = {first_block_.x + index / block_threads, first_block_.y, first_block_.z};
+  const unsigned rank = index / block_threads;
+  blockIdx = {first_block_.x + rank % width_, first_block_.y + rank / width_, first_block_.z};
   resume_fibre(index, thread_main);
   return true;
 }
@@ -138,8 +142,9 @@ void fault(const char* what) {
 void run_grid(const fake::launch_record& launch, const std::function<void()>& kernel) {
   gridDim = {launch.grid.x, launch.grid.y, launch.grid.z};
   blockDim = {launch.block.x, launch.block.y, launch.block.z};
-  for (unsigned row = 0; row < gridDim.y * gridDim.z; ++row) {
-    for (unsigned x = 0; x < gridDim.x; x += blocks_together(launch)) {
+  const uint2 together = blocks_together(launch);
+  for (unsigned row = 0; row < gridDim.y * gridDim.z; row += together.y) {
+    for (unsigned x = 0; x < gridDim.x; x += together.x) {
       cluster next(launch, {x, row % gridDim.y, row / gridDim.y}, kernel);
       active = &next;
       next.run();

@@ -90,7 +90,7 @@ def large_products(runs: Sequence[Run]) -> Section | None:
     )
 
 
-_LAYER_GROUPS = ("gemm_layers", "gemm_deep", "gemm_skinny", "gemm_batches")
+_LAYER_GROUPS = ("gemm_layers", "gemm_deep", "gemm_skinny", "gemm_held_out", "gemm_batches")
 
 
 def _layer_cases(run: Run) -> list[Case]:
@@ -101,7 +101,7 @@ def _layers_against_cublas(shown: Sequence[Run]) -> list[Table]:
     rows = []
     for run in shown:
         compared = {
-            f"{group.removeprefix('gemm_')}, {kind}": [
+            f"{group.removeprefix('gemm_').replace('_', ' ')}, {kind}": [
                 case.counters["share_of_cublas"]
                 for case in run.select(f"{group}/{kind}/", "share_of_cublas")
             ]

@@ -40,8 +40,20 @@ inline void store_box(const void* from, const CUtensorMap& map, box_corner at) {
   stores.commit();
 }
 
+/// As a box does, it may land at any time.
+inline void store_in(unsigned block, float4& to, float4 value, mbarrier& done) {
+  const auto target = [block, offset = simulated::offset_in_shared(&to)] {
+    return simulated::shared_of(block, offset, sizeof(float4));
+  };
+  std::memset(target(), 0xFF, sizeof value);
+  simulated::defer([=, &barrier = done.in(block)] {
+    std::memcpy(target(), &value, sizeof value);
+    barrier.count(0, -static_cast<int>(sizeof value));
+  });
+}
+
 inline void store_squares(void* row, const unsigned (&pairs)[4]) {
-  static void* rows[2][1024];
+  static void* rows[8][1024];
   void** const of_warp = &rows[simulated::own_rank()][std::size_t{threadIdx.x} / 32 * 32];
   const unsigned lane = threadIdx.x % 32;
   of_warp[lane] = row;
