@@ -15,6 +15,12 @@ __host__ __device__ inline bool is_aligned(const void* address) {
   return reinterpret_cast<std::uintptr_t>(address) % 16 == 0;
 }
 
+/// The elements between the start of its aligned 16 bytes and this one.
+template <class T>
+__device__ int offset_in_chunk(const T* address) {
+  return static_cast<int>(reinterpret_cast<std::uintptr_t>(address) / sizeof(T) % pack_width<T>);
+}
+
 /// The first `count` of `Width` elements that lie `step` apart, one at a time, with zeros for the
 /// rest.
 template <int Width, load_kind How = load_kind::input, class T>

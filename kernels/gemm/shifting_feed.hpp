@@ -50,7 +50,7 @@ class shifting_feed {
   /// Sets the next tile on its way to registers.
   __device__ void fetch(int depth_left) {
     if (depth_left <= 0) return;
-    skip_ = static_cast<int>(reinterpret_cast<std::uintptr_t>(walk_.chunk(0)) % 16 / sizeof(T));
+    skip_ = offset_in_chunk(walk_.chunk(0));
     if ((walk_.aligned() && walk_.may_read_chunks(depth_left)) ||
         (walk::may_overrun(depth_left) && walk_.chunk(0) - skip_ >= first_)) {
 #pragma unroll

@@ -49,11 +49,6 @@ class whole_scale_windows {
         for (int i = 0; i < width; ++i) rows[row].values[first + i] = part.values[i];
       }
     }
-    if (Rows < walk.left) {
-#pragma unroll
-      for (int row = 0; row < Rows; ++row)
-        prefetch_to_l2(job_.source.down(source_, walk[Rows + row]));
-    }
   }
 
   /// The whole warp must call it.

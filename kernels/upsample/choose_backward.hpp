@@ -24,13 +24,16 @@ template <class T, int Width>
 chosen_launch backward_by_columns(const device_limits& gpu, const resampling<T>& whole) {
   const int column_scale = whole.columns.outputs / whole.columns.inputs;
   const int row_scale = whole.rows.outputs / whole.rows.inputs;
-  // Lanes share a column until each has about eight taps, while a pixel keeps a few lanes.
+  // Lanes share a column until each has about eight taps, while a pixel keeps a few lanes. A large
+  // GPU is short of loads in flight rather than of instructions, so there it is four taps of packs.
+  const bool is_wide = Width > 1 && gpu.sm_count >= 64;
   const int lanes_per_pixel = ceil_power_of_two(inner_channels(whole) / Width, Width == 1 ? 8 : 2);
-  const int sharing = log2_of(smaller((column_scale + 1) / 4, warp_size / lanes_per_pixel));
+  const int sharing =
+      log2_of(smaller((column_scale + 1) / (is_wide ? 2 : 4), warp_size / lanes_per_pixel));
   const int tallest = Width > 1 || row_scale >= 7 ? 8 : row_scale >= 4 ? 16 : 32;
   // A strip also reads the outputs of the row beyond it, so at larger scales fewer warps are
   // better.
-  const int warps_per_sm = Width > 1 && row_scale >= 3 ? 16 : 48;
+  const int warps_per_sm = Width == 1 || row_scale < 3 ? 48 : is_wide && row_scale >= 16 ? 8 : 16;
   tiled_job<T> job = cut_for_warps(gpu, whole, tiles_of(whole, (warp_size >> sharing) * Width),
                                    tallest, warps_per_sm);
   job.lanes_per_column_log2 = sharing;
@@ -69,7 +72,8 @@ chosen_launch backward_in_general(const device_limits& gpu, const resampling<T>&
                                        : upsample_backward_whole<T, 8>,
                           job);
   }
-  return suits_staging(whole) ? backward_by_staging(whole) : backward_by_columns<T, 1>(gpu, whole);
+  return suits_staging(gpu, whole) ? backward_by_staging(whole)
+                                   : backward_by_columns<T, 1>(gpu, whole);
 }
 
 template <class T, std::enable_if_t<sizeof(T) == 8, int> = 0>

@@ -47,12 +47,17 @@ double staged_yield(const resampling<T>& whole, int warps) {
 /// Four warps stage 33 KB, which every GPU has room for.
 constexpr int max_staging_warps = 4;
 
-/// It needs a walk down that leaves fewer rows than it reads, rows enough to pay for the set-up,
-/// and windows that are not huge.
+/// It needs a walk down that leaves fewer rows than it reads, and rows enough to pay for the
+/// set-up. A block walks all of a window's height, so tall windows also need a few warps' work for
+/// each SM.
 template <class T>
-bool suits_staging(const resampling<T>& whole) {
+bool suits_staging(const device_limits& gpu, const resampling<T>& whole) {
   const int row_scale = whole.rows.outputs / whole.rows.inputs;
-  return whole.rows.outputs > whole.rows.inputs && row_scale < 16 &&
+  const nchw& size = whole.source.size;
+  const std::int64_t warps = size.n * size.c * size.w / (std::int64_t{warp_size} * staged_columns) *
+                             ceil_div(whole.rows.inputs, staged_rows);
+  return whole.rows.outputs > whole.rows.inputs &&
+         (row_scale < 16 || warps >= std::int64_t{3} * gpu.sm_count) &&
          whole.columns.outputs > whole.columns.inputs &&
          (row_scale >= 4 || whole.rows.inputs >= 2 * staged_rows) &&
          staged_yield(whole, max_staging_warps) >= 0.5;

@@ -93,10 +93,6 @@ class slab_part {
   }
 
  private:
-  __device__ static int offset_in_chunk(const T* address) {
-    return static_cast<int>(reinterpret_cast<std::uintptr_t>(address) / sizeof(T) % width);
-  }
-
   template <class Copy>
   __device__ void for_each_run(Copy copy) const {
 #pragma unroll 1

@@ -149,7 +149,7 @@ class narrow_windows {
   __device__ void read(const row_walk& walk, pack<T, Width> (&sums)[Rows]) const {
 #pragma unroll
     for (int row = 0; row < Rows; ++row) {
-      prefetch_to_l2(job_.source.down(source_, walk[Rows + row]));
+      prefetch_to_l2(job_.source.down(source_, walk[2 * Rows + row]));
       const T* const origin = job_.source.down(source_, walk[row]);
 #pragma unroll
       for (int i = 0; i < Width; ++i) {

@@ -271,6 +271,32 @@ TEMPLATE_TEST_CASE("resampling in slabs matches the reference, infinities includ
   }
 }
 
+TEMPLATE_TEST_CASE("tall windows are staged only if there are many, and match the reference",
+                   "[sanitize]", float, __half) {
+  NEED_GPU();
+  lf::device_limits one_sm = lf::device();
+  one_sm.sm_count = 1;
+  lf::device_limits many_sms = one_sm;
+  many_sms.sm_count = 100;
+  trial_source source(3);
+  const auto planes = [](int64_t h, int64_t w) {
+    return layout{{1, 24, h, w}, {0, h * w, w, 1}, 0, static_cast<std::size_t>(24 * h * w)};
+  };
+  const device_buffer<TestType> aligned(16);
+  for (const trial& t : {trial{planes(1, 1), planes(97, 97), {}},
+                         trial{planes(3, 3), planes(64, 64), {true, {}, {}}},
+                         trial{planes(9, 2), planes(150, 90), {}}}) {
+    const auto kernel_on = [&](const lf::device_limits& gpu) {
+      return lf::detail::upsample_library<TestType>::variant_for(
+                 gpu, lf::detail::direction::backward, t.output.in(aligned.data()),
+                 t.input.in(aligned.data()), t.options)
+          .kernel;
+    };
+    CHECK(kernel_on(one_sm) != kernel_on(many_sms));
+    run_and_compare<TestType>(t, false, source.values(t.output), &one_sm);
+  }
+}
+
 TEST_CASE("a side too long for the tiled kernels matches the reference too", "[sanitize]") {
   NEED_GPU_BYTES(std::size_t{1} << 28U);
   trial_source source(7);
