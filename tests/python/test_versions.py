@@ -55,6 +55,26 @@ def test_interpolate_and_its_gradients_have_pytorchs_shapes(meta_as_cuda, option
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.skipif(_features.VERSION < (2, 4), reason="an older PyTorch gets no binding")
+def test_an_eager_call_skips_torch_ops_unless_a_mode_is_watching(meta_as_cuda, monkeypatch):
+    seen = []
+
+    class Watch(torch.overrides.TorchFunctionMode):
+        def __torch_function__(self, func, types, args=(), kwargs=None):
+            seen.append(func)
+            return func(*args, **(kwargs or {}))
+
+    image = without_data(2, 3, 5, 7)
+    with Watch():
+        interpolate(image, (9, 4), mode="bilinear")
+    assert torch.ops.launchfit.upsample_bilinear2d.default in seen
+
+    monkeypatch.setattr(torch.ops.launchfit, "upsample_bilinear2d", None)
+    assert is_ours(interpolate(image, (9, 4), mode="bilinear"))
+    with pytest.raises(RuntimeError, match=r"must be positive\.$"):
+        interpolate(image, (9, 0), mode="bilinear")
+
+
 def test_what_goes_to_pytorch_is_called_as_this_version_expects():
     image = torch.rand(2, 3, 5, 7)
     for mode in ("nearest", "bilinear"):

@@ -9,8 +9,8 @@ import torch
 from torch.nn.functional import interpolate as pytorch_interpolate
 
 from launchfit.torch._features import HAS_COMPILER
-from launchfit.torch._library import load
-from launchfit.torch._tensors import suits_our_ops
+from launchfit.torch._library import bindings, load
+from launchfit.torch._tensors import is_eager, suits_our_ops
 
 _FACTOR_KINDS: Tuple[type, ...] = (float, int, torch.SymFloat) if HAS_COMPILER else (float, int)
 _SIZE_KINDS: Tuple[type, ...] = (int, torch.SymInt, Integral) if HAS_COMPILER else (int, Integral)
@@ -60,7 +60,10 @@ def interpolate(
             input, size, scale_factor, mode, align_corners, recompute_scale_factor, **newer
         )
     load("interpolate")
-    overloads = torch.ops.launchfit.upsample_bilinear2d
-    op = overloads.default if HAS_COMPILER else overloads
+    if is_eager(input) and "interpolate" in bindings:
+        op = bindings["interpolate"].upsample_bilinear2d
+    else:
+        overloads = torch.ops.launchfit.upsample_bilinear2d
+        op = overloads.default if HAS_COMPILER else overloads
     result: torch.Tensor = op(input, sizes, bool(align_corners), scales[0], scales[1])
     return result

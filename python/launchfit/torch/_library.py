@@ -1,14 +1,17 @@
 """Loads the ops from a cache, which it fills on first use."""
 
 import hashlib
+import importlib.util
 import os
 import platform
 import shutil
 import sys
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
-from typing import Iterator, Optional, Set
+from types import ModuleType
+from typing import Dict, Iterator, Optional, Set
 
 import torch
 
@@ -26,12 +29,14 @@ from launchfit.torch._toolchain import BuildError
 
 _loading = threading.Lock()
 _loaded: Set[str] = set()
+# The ops whose libraries are Python modules too.
+bindings: Dict[str, ModuleType] = {}
 
 
 def _cache_stem(op: str, architectures: str) -> Path:
     """The start of the library's path. It changes with all that would change it, but for nvcc."""
     setting = (torch.__version__, torch.version.git_version, platform.machine(), architectures)
-    digest = hashlib.sha256(repr((*setting, platform.libc_ver())).encode())
+    digest = hashlib.sha256(repr((*setting, platform.libc_ver(), EXTENSION_SUFFIXES)).encode())
     folders = (ROOT / "include", ROOT / "kernels", Path(__file__).parent)
     headers = sorted(path for folder in folders for path in folder.rglob("*.hpp"))
     for path in (_toolchain.SOURCE_LIST, *_toolchain.sources(op), *headers):
@@ -60,6 +65,16 @@ def _locked(path: Path) -> Iterator[None]:
         yield
 
 
+def _import_binding(op: str, library: Path) -> None:
+    """The library is already loaded, under this very path."""
+    spec = importlib.util.spec_from_file_location(f"launchfit_{op}", library)
+    assert spec and spec.loader
+    with suppress(ImportError):  # It was built without one.
+        binding = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(binding)
+        bindings[op] = binding
+
+
 def _build_and_load(op: str, stem: Path, architectures: str, nvcc: Version) -> None:
     """The caller holds the lock. The library appears whole or not at all."""
     print(
@@ -73,6 +88,7 @@ def _build_and_load(op: str, stem: Path, architectures: str, nvcc: Version) -> N
     shutil.rmtree(workshop, ignore_errors=True)
     workshop.mkdir()
     built = _toolchain.build_and_load(op, nvcc, workshop)
+    _import_binding(op, built)
     os.replace(built, f"{stem}-nvcc{version_text(nvcc)}.so")
     shutil.rmtree(workshop, ignore_errors=True)
 
@@ -97,6 +113,7 @@ def _load(op: str) -> None:
                     _build_and_load(op, stem, architectures, _toolchain.check_tools(nvcc))
                     return
         torch.ops.load_library(str(library))
+        _import_binding(op, library)
     except OSError as failure:
         raise BuildError(
             f"launchfit cannot use {library or stem.parent}: {failure.__cause__ or failure}\n"

@@ -2,8 +2,14 @@
 
 import torch
 from torch.autograd import forward_ad
+from torch.overrides import has_torch_function_unary
 
-from launchfit.torch._features import HAS_BFLOAT16, HAS_FUNCTION_TRANSFORMS, HAS_NESTED_TENSORS
+from launchfit.torch._features import (
+    HAS_BFLOAT16,
+    HAS_FUNCTION_TRANSFORMS,
+    HAS_IS_COMPILING,
+    HAS_NESTED_TENSORS,
+)
 
 _TYPES = (torch.Tensor, torch.nn.Parameter)
 _DTYPES = (torch.float32, torch.float16, torch.float64, *([torch.bfloat16] if HAS_BFLOAT16 else []))
@@ -20,4 +26,13 @@ def suits_our_ops(tensor: torch.Tensor) -> bool:
         and not (HAS_FUNCTION_TRANSFORMS and torch._C._are_functorch_transforms_active())
         and not torch.jit.is_tracing()  # type: ignore[attr-defined,no-untyped-call]
         and (forward_ad._current_level < 0 or forward_ad.unpack_dual(tensor)[1] is None)
+    )
+
+
+def is_eager(tensor: torch.Tensor) -> bool:
+    """Whether a call may skip `torch.ops`, where torch.compile and a TorchFunctionMode watch."""
+    return (
+        HAS_IS_COMPILING
+        and not torch.compiler.is_compiling()
+        and not has_torch_function_unary(tensor)
     )

@@ -5,6 +5,11 @@
 
 #include "versions.hpp"
 
+#if LAUNCHFIT_HAS_BINDING
+#include <torch/csrc/Exceptions.h>
+#include <torch/csrc/utils/pybind.h>
+#endif
+
 namespace {
 
 namespace lf = launchfit;
@@ -161,3 +166,17 @@ TORCH_LIBRARY_FRAGMENT(launchfit, library) {
   library.impl(name<direction::forward>,
                torch::dispatch(c10::DispatchKey::AutocastCUDA, TORCH_FN(with_autocast)));
 }
+
+#if LAUNCHFIT_HAS_BINDING
+// The way in for eager calls. `torch.ops` matches arguments to the schema and boxes them, which
+// takes a fifth of a tiny call's time.
+PYBIND11_MODULE(launchfit_interpolate, binding) {
+  binding.def("upsample_bilinear2d",
+              torch::wrap_pybind_function_no_gil(
+                  [](const at::Tensor& source, std::array<std::int64_t, 2> size, bool align_corners,
+                     scale scale_h, scale scale_w) {
+                    return call<direction::forward>(source, {size[0], size[1]}, align_corners,
+                                                    scale_h, scale_w);
+                  }));
+}
+#endif

@@ -5,6 +5,13 @@
 
 #define LAUNCHFIT_TORCH_VERSION (TORCH_VERSION_MAJOR * 100 + TORCH_VERSION_MINOR)
 
+// Python's headers are a package apart on most systems, and the ops work without them.
+#if LAUNCHFIT_TORCH_VERSION >= 204 && __has_include(<Python.h>)
+#define LAUNCHFIT_HAS_BINDING 1
+#else
+#define LAUNCHFIT_HAS_BINDING 0
+#endif
+
 #include <ATen/core/dispatch/Dispatcher.h>
 #include <torch/csrc/autograd/custom_function.h>
 #include <torch/library.h>
