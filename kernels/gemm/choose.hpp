@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <launchfit/launchfit.hpp>
+#include <launchfit/runtime/stream_sms.hpp>
 #include <tuple>
 
 #include "kernels/gemm/layout.hpp"
@@ -67,6 +68,13 @@ template <class T>
 gemm_needs needs_met_by(const gemm_job<T>& job) {
   if (sizeof(T) == 2 && suits_tensor_maps(job)) return gemm_needs::tensor_maps;
   return job.a.aligned && job.b.aligned ? gemm_needs::aligned_inputs : gemm_needs::nothing;
+}
+
+/// The SMs of a green context need not be neighbours, and then a cluster holds only two blocks.
+template <class T>
+void limit_clusters(gemm_job<T>& job, const device_limits& gpu, cudaStream_t stream) {
+  if (sizeof(T) == 2 && gpu.sm == 90 && sms_of_stream(stream, gpu.sm_count) < gpu.sm_count)
+    job.room_in_cluster = 2;
 }
 
 /// A variant with its layout for one job.

@@ -91,6 +91,7 @@ status run_gemm(const gemm_arguments<T>& arguments, const gemm_workspace* worksp
   if (job.k == 0 && job.beta == 1) return outcome;
   result<device_limits> gpu = try_device();
   if (!gpu.ok()) return {std::move(gpu)};
+  limit_clusters(job, *gpu, stream);
   const std::int64_t useful = useful_workspace<T>(arguments.shape, gpu->sm_count);
   if (workspace != nullptr) {
     job.partials = static_cast<real_of<T>*>(workspace->data);

@@ -106,9 +106,10 @@ gemm_variants<T> hopper_variants() {
       in_pairs<T, 192, 128, 4, 1>({7, "gemm_hopper_192x128"}, {800, 800, 3.5}),
       in_pairs<T, 128, 128, 6, 1>({8, "gemm_hopper_128x128"}, {780, 780, 3.1}),
       in_pairs<T, 128, 64, 8, 1>({9, "gemm_hopper_128x64"}, {660, 660, 2.9}),
-      in_splits<T, 64, 64, 6, 2>({14, "gemm_cluster_64x64"}, {375, 680, 2.35}),
-      in_splits<T, 128, 64, 4, 2>({15, "gemm_cluster_128x64"}, {495, 600, 2.2}),
-      in_splits<T, 64, 128, 8, 1>({16, "gemm_cluster_64x128"}, {650, 650, 2.4}),
+      in_splits<T, 64, 64, 6, 2>({14, "gemm_cluster_64x64"}, {360, 740, 2.3}),
+      in_splits<T, 128, 64, 4, 2>({15, "gemm_cluster_128x64"}, {470, 550, 2.45}),
+      in_splits<T, 64, 128, 8, 1>({16, "gemm_cluster_64x128"}, {580, 580, 2.3}),
+      in_splits<T, 128, 128, 6, 1>({17, "gemm_cluster_128x128"}, {635, 635, 3.3}),
   };
 }
 

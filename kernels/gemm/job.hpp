@@ -50,6 +50,8 @@ struct gemm_job {
   real_of<T>* partials;
   std::int64_t room_for_partials;  ///< In elements.
 
+  int room_in_cluster;  ///< The splits that one may have.
+
   int row_groups_log2;  ///< For vectors.hpp.
 
   __host__ __device__ bool is_split() const { return splits > 1; }
@@ -90,6 +92,7 @@ gemm_job<T> job_of(gemm_arguments<T> given) {
   job.c_row_step = 1;
   job.splits = 1;
   job.split_depth = job.k;
+  job.room_in_cluster = max_splits_in_cluster;
   return job;
 }
 

@@ -66,7 +66,7 @@ template <class T>
 gemm_layout split_into(gemm_layout layout, const gemm_job<T>& job, std::int64_t splits) {
   const std::int64_t per_split = (layout.is_turned ? turned(job) : job).partials_per_split();
   const std::int64_t most =
-      layout.is_cluster ? max_splits_in_cluster : job.room_for_partials / per_split;
+      layout.is_cluster ? job.room_in_cluster : job.room_for_partials / per_split;
   splits = smaller(smaller(splits, job.k / min_split_depth), most);
   if (splits <= 1) return layout;
   layout.split_depth =
@@ -108,14 +108,21 @@ double rough_time(const gemm_variant<T>& variant, const gemm_job<T>& job, const 
   const double us_per_byte = 1 / (bytes_per_sm_us * sm_count);
   const double moving = sizeof(T) * (inputs + outputs) * us_per_byte;
   const double adding =
-      layout.is_cluster ? 1.2 : 2 + 2 * sizeof(real_of<T>) * outputs * layout.splits * us_per_byte;
+      layout.is_cluster ? 1.1 : 2 + 2 * sizeof(real_of<T>) * outputs * layout.splits * us_per_byte;
   return std::sqrt(computing * computing + moving * moving) + (layout.splits > 1 ? adding : 0);
 }
 
-/// The splits that give each SM at most one block; a second costs more than it brings. A cluster
-/// lies within one GPC, so those of over two blocks leave about one SM in eleven idle.
-inline std::int64_t splits_in_cluster(std::int64_t tiles, int sm_count) {
-  return larger(sm_count * 10 / 11 / tiles, smaller<std::int64_t>(2, sm_count / tiles));
+/// The most splits that give each block an SM of its own, and enough of k to repay the adding.
+/// Where an SM has room for two blocks, one cluster in thirty may share.
+inline int splits_in_cluster(std::int64_t tiles, std::int64_t k, int resident, int sm_count) {
+  // A cluster lies within one GPC, so some SMs are left over. An H200 holds this many of each size.
+  constexpr int clusters_of[max_splits_in_cluster + 1] = {0, 132, 66, 39, 30, 22, 17, 15, 15};
+  auto splits = static_cast<int>(smaller<std::int64_t>(k / 256, max_splits_in_cluster));
+  for (; splits > 1; --splits) {
+    const int apart = clusters_of[splits] * sm_count / clusters_of[1];
+    if (tiles <= apart + (resident > 1 && splits > 2 ? apart / 30 : 0)) break;
+  }
+  return splits;
 }
 
 /// The layout with the least `rough_time`.
@@ -140,10 +147,12 @@ gemm_layout best_layout(const gemm_variant<T>& variant, const gemm_job<T>& job, 
   for (int groups = first_groups; groups <= last_groups; ++groups) {
     const gemm_layout whole = whole_layout(variant, job, groups);
     consider(whole);
-    if (whole.is_cluster)
-      consider(split_into(whole, job, splits_in_cluster(whole.blocks, sm_count)));
-    if (whole.is_cluster || job.room_for_partials == 0 || variant.scheme == gemm_scheme::threads)
+    if (whole.is_cluster) {
+      const int splits = splits_in_cluster(whole.blocks, job.k, variant.resident, sm_count);
+      if (splits > 1) consider(split_into(whole, job, splits));
       continue;
+    }
+    if (job.room_for_partials == 0 || variant.scheme == gemm_scheme::threads) continue;
     for (const int blocks_per_sm : {1, 2, 3, 4, 6}) {
       if (blocks_per_sm * sm_count >= 2 * whole.blocks)
         consider(split_into(whole, job, blocks_per_sm * sm_count / whole.blocks));

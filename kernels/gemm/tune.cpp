@@ -53,10 +53,11 @@ class sample_matrices {
 };
 
 template <class T>
-result<tuning_result> race_variants(const gemm_job<T>& job, const tuning_options& options,
+result<tuning_result> race_variants(gemm_job<T> job, const tuning_options& options,
                                     cudaStream_t stream) {
   const result<device_limits> gpu = try_device();
   if (!gpu.ok()) return status(gpu);
+  limit_clusters(job, *gpu, stream);
   const std::vector<gemm_choice<T>> choices = promising_gemm_choices(job, *gpu);
   if (choices.empty()) return status(choose_gemm(rank_gemm_variants(job, *gpu), *gpu));
 

@@ -22,8 +22,8 @@ struct gemm_tile {
   int depth;  ///< The k that it takes at a time.
 };
 
-/// The constants of `rough_time`, fitted to timings of about 100 shapes on an H200. For other GPUs
-/// they are only a guess at the ratios: `tune_gemm` measures.
+/// The constants of `rough_time`, fitted to timings of 50 shapes on an H200, and for clusters 190.
+/// For other GPUs they are only a guess at the ratios: `tune_gemm` measures.
 struct gemm_speed {
   double tflops;       ///< Of the loop along k, with every SM full.
   double lone_tflops;  ///< The same with one block on each SM.

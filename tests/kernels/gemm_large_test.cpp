@@ -8,6 +8,10 @@
 #include "tests/kernels/gemm_case.hpp"
 #include "tests/support/temporary_file.hpp"
 
+#if LAUNCHFIT_HAS_GREEN_CONTEXTS
+#include "support/green_context.hpp"
+#endif
+
 TEMPLATE_TEST_CASE("m, n and the batch may each exceed 65,535 tiles", "", float, __half) {
   NEED_GPU_BYTES(std::int64_t{1} << 30);
   gemm_case<TestType>({plain, plain, 65536 * 256 + 8, 1, 1}, 1, 0, {}, {0, 8}).check_public_call();
@@ -184,6 +188,24 @@ TEST_CASE("gemm may be a thread's first CUDA call") {
     return outcome;
   });
 }
+
+#if LAUNCHFIT_HAS_GREEN_CONTEXTS
+TEST_CASE("gemm runs in a green context, even one that cannot hold a large cluster") {
+  NEED_GPU();
+  if (lf::device().sm != 90 && skipped("not an sm_90 GPU")) return;
+  const gemm_case<__half> product({turned, plain, 512, 64, 4096});
+  for (const unsigned sms : {6U, 8U}) {
+    const support::green_context green(sms);
+    product.check([&](const auto& given) {
+      support::check(cudaDeviceSynchronize());
+      lf::status outcome = gemm_case<__half>::call_gemm(given, green.stream);
+      support::check(cudaStreamSynchronize(green.stream));
+      return outcome;
+    });
+    green.within([&] { product.check_public_call(); });
+  }
+}
+#endif
 
 #ifdef LAUNCHFIT_BUILT_FOR_SM_90A
 TEST_CASE("an sm_90 GPU loads the sm_90a code") {

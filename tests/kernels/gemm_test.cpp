@@ -37,7 +37,7 @@ std::set<std::string> expected_variants() {
   if (gpu.sm == 90 && built_for().has_sm_90a) {
     names.insert({"gemm_hopper_256x128", "gemm_hopper_192x128", "gemm_hopper_128x128",
                   "gemm_hopper_128x64", "gemm_cluster_64x64", "gemm_cluster_128x64",
-                  "gemm_cluster_64x128"});
+                  "gemm_cluster_64x128", "gemm_cluster_128x128"});
   }
   return names;
 }
@@ -172,7 +172,7 @@ TEST_CASE("a cluster of any size adds up its splits of k, with no workspace", "[
       INFO(choice.variant->label.name << " in " << splits << " splits");
       product.check([&](const auto& given) { return choice.submit(job_of(given), nullptr); });
     }
-    CHECK(variants == 3);
+    CHECK(variants == 4);
   }
 }
 

@@ -93,6 +93,18 @@ TEST_CASE("a skinny 16-bit product splits k within clusters, and borrows nothing
   CHECK_FALSE(choice->layout.needs_workspace());
 }
 
+#if LAUNCHFIT_HAS_GREEN_CONTEXTS
+TEST_CASE("in a green context a cluster has two blocks at most") {
+  auto job = job_for<__half>(768, 128, 3072);
+  const auto splits_in = [&](cudaStream_t stream) {
+    limit_clusters(job, lf::device(), stream);
+    return rank_gemm_variants(job, lf::device()).front().layout.splits;
+  };
+  CHECK(splits_in(cudaStreamLegacy) == 4);
+  CHECK(splits_in(fake::green_stream()) <= 2);
+}
+#endif
+
 TEST_CASE("gemm borrows a workspace where that pays, and does without if it gets none") {
   const gemm_case<float> deep({plain, turned, 48, 40, 8192});
   const gemm_case<float> shallow({plain, turned, 48, 40, 256});
