@@ -52,6 +52,8 @@ if(newer_tests)
   set_target_properties(gpu_tests PROPERTIES CUDA_STANDARD 17)  # For cooperative_groups.h.
   launchfit_fresh_test(gpu cache-preference)
   launchfit_fresh_test(gpu stack)
+  # It takes nearly all of the GPU's memory, which would starve any test beside it.
+  set_tests_properties("gpu: stack" PROPERTIES RUN_SERIAL ON)
 else()
   launchfit_missing_tests(gpu "launch modes and loaded kernels need CUDA 12.5 with NVRTC")
 endif()
