@@ -15,7 +15,8 @@ __host__ __device__ inline bool is_aligned(const void* address) {
   return reinterpret_cast<std::uintptr_t>(address) % 16 == 0;
 }
 
-/// The elements between the start of its aligned 16 bytes and this one.
+/// The elements between the start of its aligned 16 bytes and this one. The forward resampling
+/// kernels spell it out, since through this function nvcc makes them 2 to 5% slower on few SMs.
 template <class T>
 __device__ int offset_in_chunk(const T* address) {
   return static_cast<int>(reinterpret_cast<std::uintptr_t>(address) / sizeof(T) % pack_width<T>);

@@ -50,7 +50,8 @@ __global__ void __launch_bounds__(128, resident_blocks<T>)
     return tiled.target.down(tiled.target.at(at.n, at.c, at.x), strip.first_row);
   };
   const auto stage_for = [&](int plane, const T* run) {
-    return staged + plane * job.plane_pitch + offset_in_chunk(run);
+    const auto offset = static_cast<int>(reinterpret_cast<std::uintptr_t>(run) % 16 / sizeof(T));
+    return staged + plane * job.plane_pitch + offset;
   };
 
   gathering_reader<T, 1> readers[staged_packs];

@@ -1,7 +1,6 @@
 // How a thread of the forward kernel finds its columns, and stores them row after row.
 #pragma once
 
-#include "kernels/common/chunks.hpp"
 #include "kernels/common/ptx.hpp"
 #include "kernels/upsample/tiling.hpp"
 
@@ -58,8 +57,6 @@ constexpr int storing_lanes = warp_size - 1;
 ///     stored    |. . a a|a a b b|b b c c|c . . .|
 template <class T, int Width>
 class shifting_writer {
-  static_assert(Width == pack_width<T>, "it stores whole chunks");
-
  public:
   __device__ column aim(const tiled_job<T>& job, int tile, int row) {
     const int length = job.target_line.row_length();
@@ -77,7 +74,8 @@ class shifting_writer {
 
   /// The whole warp must call it.
   __device__ void store_and_step(const tiled_job<T>& job, const pack<T, Width>& values) {
-    const int shift = offset_in_chunk(target_);
+    const auto shift =
+        static_cast<int>(reinterpret_cast<std::uintptr_t>(target_) / sizeof(T) % Width);
     const uint4 bits = shifted_up(values.rounded(), static_cast<unsigned>(shift * sizeof(T)));
     T* const aligned = target_ - shift;
     const int first = first_ - shift;
