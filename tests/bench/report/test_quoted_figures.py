@@ -52,7 +52,12 @@ COMPILING = [cells("Compile time", form)[1] for form in ("header-only", "compile
 UPSAMPLING = [floor(f"upsampling {way}")[0] for way in ("forward", "backward")]
 AWKWARD = [floor(f"awkward shapes {way}") for way in ("forward", "backward")]
 LAYERS = [on_h200("GEMM at small batches", f"layers, {kind}") for kind in ("half", "float")]
-NARROW = ("skinny, half", "deep, without a workspace", "deep, without one, in a graph")
+NARROW = (
+    "skinny, half",
+    "held out, half",
+    "deep, without a workspace",
+    "deep, without one, in a graph",
+)
 OVER_EAGER, OVER_COMPILED = (in_pytorch(f"forward, over {x}")[0] for x in ("eager", "compiled"))
 TINY_CALL = in_pytorch("without a gradient")
 
@@ -99,6 +104,7 @@ QUOTED = {
         *to(2, *(kind[i] for i in (0, 1) for kind in LAYERS)),
         *to(2, *(each for row in NARROW for each in on_h200("GEMM at small batches", row))),
         *to(1, OVER_EAGER, in_pytorch("backward, over eager")[0], OVER_COMPILED, *TINY_CALL),
+        *to(1, *in_pytorch("recording a gradient")),
     ],
 }
 
