@@ -198,6 +198,17 @@ double magnitude(const std::vector<double>& values) {
                          [](double sum, double value) { return sum + std::abs(value); });
 }
 
+/// The kernel that such a GPU would run, on aligned memory.
+template <class T>
+const void* kernel_on(const lf::device_limits& gpu, const trial& t, bool forward) {
+  const layout& from = forward ? t.input : t.output;
+  const layout& to = forward ? t.output : t.input;
+  const device_buffer<T> aligned(16);
+  return lf::detail::upsample_library<T>::variant_for(
+             gpu, direction_of(forward), from.in(aligned.data()), to.in(aligned.data()), t.options)
+      .kernel;
+}
+
 }  // namespace
 
 TEMPLATE_TEST_CASE("random resamplings match the reference, and backward is the adjoint",
@@ -239,16 +250,9 @@ TEMPLATE_TEST_CASE("resampling in slabs matches the reference, infinities includ
   trial_source source(sizeof(TestType) + (std::is_same<TestType, __half>::value ? 1 : 0));
   const auto run_if_in_slabs = [&](const trial& t, bool forward, double middle) {
     const layout& from = forward ? t.input : t.output;
-    const layout& to = forward ? t.output : t.input;
     CAPTURE(t.input.size.c, t.input.size.h, t.input.size.w, t.output.size.h, t.output.size.w);
-    const device_buffer<TestType> aligned(16);
-    const auto kernel_on = [&](const lf::device_limits& gpu) {
-      return lf::detail::upsample_library<TestType>::variant_for(gpu, direction_of(forward),
-                                                                 from.in(aligned.data()),
-                                                                 to.in(aligned.data()), t.options)
-          .kernel;
-    };
-    if (kernel_on(one_sm) == kernel_on(without_tma)) return 0;
+    if (kernel_on<TestType>(one_sm, t, forward) == kernel_on<TestType>(without_tma, t, forward))
+      return 0;
     std::vector<double> values = source.values(from);
     values[values.size() / 2] = middle;
     run_and_compare<TestType>(t, forward, values, &one_sm);
@@ -282,17 +286,10 @@ TEMPLATE_TEST_CASE("tall windows are staged only if there are many, and match th
   const auto planes = [](int64_t h, int64_t w) {
     return layout{{1, 24, h, w}, {0, h * w, w, 1}, 0, static_cast<std::size_t>(24 * h * w)};
   };
-  const device_buffer<TestType> aligned(16);
   for (const trial& t : {trial{planes(1, 1), planes(97, 97), {}},
                          trial{planes(3, 3), planes(64, 64), {true, {}, {}}},
                          trial{planes(9, 2), planes(150, 90), {}}}) {
-    const auto kernel_on = [&](const lf::device_limits& gpu) {
-      return lf::detail::upsample_library<TestType>::variant_for(
-                 gpu, lf::detail::direction::backward, t.output.in(aligned.data()),
-                 t.input.in(aligned.data()), t.options)
-          .kernel;
-    };
-    CHECK(kernel_on(one_sm) != kernel_on(many_sms));
+    CHECK(kernel_on<TestType>(one_sm, t, false) != kernel_on<TestType>(many_sms, t, false));
     run_and_compare<TestType>(t, false, source.values(t.output), &one_sm);
   }
 }

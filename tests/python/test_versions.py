@@ -54,7 +54,6 @@ def test_interpolate_and_its_gradients_have_pytorchs_shapes(meta_as_cuda, option
     assert torch.autograd.grad(gradient, upstream, image)[0].shape == result.shape
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.skipif(_features.VERSION < (2, 4), reason="an older PyTorch gets no binding")
 def test_an_eager_call_skips_torch_ops_unless_a_mode_is_watching(meta_as_cuda, monkeypatch):
     seen = []
@@ -75,6 +74,7 @@ def test_an_eager_call_skips_torch_ops_unless_a_mode_is_watching(meta_as_cuda, m
         interpolate(image, (9, 0), mode="bilinear")
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
 def test_what_goes_to_pytorch_is_called_as_this_version_expects():
     image = torch.rand(2, 3, 5, 7)
     for mode in ("nearest", "bilinear"):
